@@ -1,0 +1,1 @@
+"""Numba functions on plain arrays. No Spark and no files."""

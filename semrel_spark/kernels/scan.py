@@ -1,0 +1,146 @@
+"""Cut UTF-8 bytes into tokens, and hash forms and documents. `text.tokens` states the rules."""
+
+import numpy as np
+
+from semrel_spark.kernels.jit import kernel, unsigned
+
+# Character classes. A word is made of those from MARK upwards.
+SPACE, NEWLINE, PUNCTUATION, JOINER, MARK, FORMAT, LETTER, DIGIT = range(8)
+
+# Bytes that UTF-8 never uses, so no text can be mistaken for them.
+DOCUMENT_BYTE, OPEN_BYTE, CLOSE_BYTE = 0xFF, 0xFE, 0xFD
+PADDING = b"    "
+
+HASH_BASE = 0x9E3779B97F4A7C15
+
+_DOT, _COMMA, _PLUS, _SHARP, _LINE_FEED = b".,+#\n"
+
+
+@kernel
+def _character(text: np.ndarray, at: int, classes: np.ndarray) -> tuple[int, int]:
+    """The class and the width in bytes of the character at `at`."""
+    lead = np.int64(text[unsigned(at)])
+    if lead < 0x80:
+        return classes[unsigned(lead)], 1
+    if lead >= CLOSE_BYTE:
+        return classes[0], 1
+    width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    code = lead & (0x7F >> width)
+    for i in range(1, width):
+        code = code << 6 | text[unsigned(at + i)] & 0x3F
+    return classes[unsigned(code)], width
+
+
+@kernel
+def _abbreviation_end(text: np.ndarray, at: int, classes: np.ndarray) -> int:
+    """The end of two or more letter-and-dot pairs that start at `at`, else 0."""
+    letters = 0
+    while True:
+        kind, width = _character(text, at, classes)
+        if kind != LETTER or text[at + width] != _DOT:
+            return at if letters > 1 else 0
+        at += width + 1
+        letters += 1
+
+
+@kernel
+def scan(text: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The tokens' bytes end to end, their offsets, and whether each touches the one before it.
+
+    `text` is valid UTF-8 apart from the marker bytes, ends in PADDING, and is under 2 GiB. A document
+    start becomes the empty token, and a run of line ends one line feed. What lies between OPEN_BYTE
+    and CLOSE_BYTE is one token as it stands. The output opens with an extra document start and line
+    feed, so that these two get the first ids of a dictionary.
+    """
+    size = len(text) - 4
+    data = np.empty(size + 1, np.uint8)
+    offsets = np.empty(size + 3, np.int32)
+    glued = np.empty(size + 2, np.bool_)
+    data[0] = _LINE_FEED
+    offsets[0], offsets[1], offsets[2] = 0, 0, 1
+    count, used, at = 2, 1, 0
+    touching = after_break = False
+    while at < size:
+        start = at
+        lead = text[unsigned(at)]
+        kind, width = _character(text, at, classes)
+        at += width
+        end = at
+        if kind >= LETTER:
+            abbreviation = _abbreviation_end(text, start, classes) if text[unsigned(at)] == _DOT else 0
+            at = max(at, abbreviation)
+            while not abbreviation:
+                following, width = _character(text, at, classes)
+                if following >= MARK:
+                    kind = following
+                elif following == SPACE:
+                    break
+                else:
+                    sign = text[unsigned(at)]
+                    beyond = _character(text, at + width, classes)[0]
+                    in_number = kind == DIGIT and beyond == DIGIT and sign in (_DOT, _COMMA)
+                    if not (in_number or (following == JOINER and beyond >= LETTER)):
+                        suffix = 1 if sign == _SHARP else 2 if sign == _PLUS == text[at + 1] else 0
+                        if kind == LETTER and _character(text, at + suffix, classes)[0] < LETTER:
+                            at += suffix
+                        break
+                at += width
+            end = at
+        elif lead == DOCUMENT_BYTE:
+            end = start
+        elif lead == OPEN_BYTE:
+            start = at
+            while text[unsigned(at)] != CLOSE_BYTE:
+                at += 1
+            end = at
+            at += 1
+        elif kind == FORMAT:
+            continue
+        elif kind == SPACE or (kind == NEWLINE and after_break):
+            touching = False
+            continue
+        if kind == NEWLINE:
+            data[unsigned(used)] = _LINE_FEED
+            used += 1
+        else:
+            for i in range(start, end):
+                data[unsigned(used)] = text[unsigned(i)]
+                used += 1
+        after_break = kind == NEWLINE or lead == DOCUMENT_BYTE
+        glued[unsigned(count)] = touching and not after_break
+        count += 1
+        offsets[unsigned(count)] = used
+        touching = not after_break
+    return data[:used], offsets[: count + 1], glued[:count]
+
+
+@kernel
+def hash_strings(data: np.ndarray, offsets: np.ndarray, set_bits: int) -> np.ndarray:
+    """A 64-bit hash of each string, with `set_bits` set in every byte: 0x20 ignores ASCII case."""
+    hashes = np.empty(len(offsets) - 1, np.uint64)
+    for i in range(len(hashes)):
+        value = unsigned(1)
+        for at in range(offsets[i], offsets[i + 1]):
+            value = (value ^ unsigned(data[at] | set_bits)) * unsigned(HASH_BASE)
+            value ^= value >> unsigned(29)
+        hashes[i] = value
+    return hashes
+
+
+@kernel
+def hash_documents(tokens: np.ndarray, hashes: np.ndarray, documents: int) -> tuple[np.ndarray, np.ndarray]:
+    """The hash and length, without breaks, of what precedes the first document and of each document.
+
+    Token 0 starts a document and token 1 is a break. The hash is a polynomial in HASH_BASE, so the
+    hashes of two parts of a document can be joined.
+    """
+    sums = np.zeros(documents + 1, np.uint64)
+    lengths = np.zeros(documents + 1, np.int64)
+    document = 0
+    for token in tokens:
+        if token == 0:
+            document += 1
+        elif token > 1:
+            sums[document] = sums[document] * unsigned(HASH_BASE) + hashes[unsigned(token)]
+            lengths[document] += 1
+    return sums, lengths

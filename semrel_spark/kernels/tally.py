@@ -1,0 +1,76 @@
+"""Counting occurrences, the documents that hold them, and the ways in which they are written."""
+
+import numpy as np
+
+from semrel_spark.kernels.jit import kernel, unsigned
+
+
+@kernel
+def sum_runs(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values of sorted `keys`, and the sum of `counts` for each: 1 apiece if it is empty."""
+    distinct, sums = np.empty(len(keys), np.int64), np.zeros(len(keys), np.int64)
+    last = -1
+    for i in range(len(keys)):
+        last += (i == 0) | (keys[i] != keys[i - 1])
+        distinct[unsigned(last)] = keys[i]
+        sums[unsigned(last)] += counts[i] if len(counts) else 1
+    return distinct[: last + 1], sums[: last + 1]
+
+
+@kernel
+def spread(starts: np.ndarray, items: np.ndarray, size: int, boundaries: np.ndarray) -> np.ndarray:
+    """For each of `size` items: its count, its number of documents, and its first and last document.
+
+    `items` occur at the ascending places `starts`. Documents begin at `boundaries` and are numbered
+    from 1; document 0 is what lies before the first.
+    """
+    tallies = np.zeros((size, 4), np.int32)
+    document = 0
+    for i in range(len(starts)):
+        while document < len(boundaries) and boundaries[document] <= starts[i]:
+            document += 1
+        item = unsigned(items[i])
+        is_new = tallies[item, 0] == 0
+        tallies[item, 0] += 1
+        tallies[item, 1] += is_new | (tallies[item, 3] != document)
+        tallies[item, 2] += is_new * document
+        tallies[item, 3] = document
+    return tallies
+
+
+@kernel
+def longest_reach(lengths: np.ndarray) -> np.ndarray:
+    """For each place, how many words from there on lie in one phrase that starts earlier.
+
+    `lengths` gives the longest phrase that starts at each place.
+    """
+    reach = np.zeros(len(lengths), np.uint8)
+    left = 0
+    for at in range(1, len(lengths)):
+        left = max(left - 1, np.int64(lengths[at - 1]) - 1, 0)
+        reach[at] = left
+    return reach
+
+
+@kernel
+def variants(
+    forms: np.ndarray, starts: np.ndarray, items: np.ndarray, size: int, length: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """One occurrence of each distinct way of writing each item, and how often it is written so."""
+    newest = np.full(size, -1, np.int32)
+    rows = np.empty((len(starts), 4), np.int64)  # hash of the forms, count, older variant, occurrence
+    found = 0
+    for i in range(len(starts)):
+        digest = 0
+        for step in range(length):
+            digest = (digest + forms[unsigned(starts[i] + step)]) * 0x2545F4914F6CDD1D
+        row = newest[unsigned(items[i])]
+        while row >= 0 and rows[row, 0] != digest:
+            row = rows[row, 2]
+        if row < 0:
+            row = found
+            found += 1
+            rows[row, 0], rows[row, 1], rows[row, 2], rows[row, 3] = digest, 0, newest[items[i]], i
+            newest[items[i]] = row
+        rows[row, 1] += 1
+    return rows[:found, 3].copy(), rows[:found, 1].copy()

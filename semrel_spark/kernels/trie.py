@@ -1,0 +1,108 @@
+"""Word sequences as a trie with one hash table for each length.
+
+A sequence is a *node*: at length 1 its term id, and beyond that its row among the sequences of its
+length. Its *key* is the node of all but its last word, shifted left by 32 bits, plus that word's term.
+Text is walked one length at a time, over the starts that are still alive.
+"""
+
+import numpy as np
+
+from semrel_spark.kernels.jit import kernel, unsigned
+
+_BATCH = 512
+
+
+@kernel
+def _slot(key: int, slots: int) -> int:
+    return (unsigned(key) * unsigned(0x9E3779B97F4A7C15) >> unsigned(32)) * unsigned(slots) >> unsigned(32)
+
+
+@kernel
+def index_keys(keys: np.ndarray) -> np.ndarray:
+    """An open-addressing table of (key, row) for distinct, non-negative keys. Free slots hold -1."""
+    slots = 2 * len(keys) + 1
+    table = np.full((slots, 2), -1, np.int64)
+    for row in range(len(keys)):
+        slot = np.int64(_slot(keys[row], slots))
+        while table[slot, 0] >= 0:
+            slot = slot + 1 if slot + 1 < slots else 0
+        table[slot, 0], table[slot, 1] = keys[row], row
+    return table
+
+
+@kernel
+def select(terms: np.ndarray, allowed: np.ndarray, low: int, high: int) -> np.ndarray:
+    """The places from `low` to `high` that hold an allowed term."""
+    places = np.empty(high - low + 1, np.int32)
+    found = 0
+    for at in range(low, high):
+        places[unsigned(found)] = at
+        found += allowed[unsigned(terms[unsigned(at)])]
+    return places[:found]
+
+
+@kernel
+def extension_keys(
+    terms: np.ndarray, starts: np.ndarray, nodes: np.ndarray, length: int, allowed: np.ndarray
+) -> np.ndarray:
+    """The key of each occurrence of `length` words plus the next word, where that word is allowed."""
+    keys = np.empty(len(starts) + 1, np.int64)
+    found = 0
+    for i in range(len(starts)):
+        term = terms[unsigned(starts[i] + length)]
+        keys[unsigned(found)] = np.int64(nodes[i]) << 32 | term
+        found += allowed[unsigned(term)]
+    return keys[:found]
+
+
+@kernel
+def follow(
+    terms: np.ndarray, starts: np.ndarray, nodes: np.ndarray, length: int, table: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The occurrences of `length` words that `table` extends by the next word, and their new nodes.
+
+    `terms` must end in a term that no key holds.
+    """
+    alive, children = np.empty(len(starts) + 1, np.int32), np.empty(len(starts) + 1, np.int32)
+    keys, seen = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64)
+    found = 0
+    for first in range(0, len(starts), _BATCH):
+        size = min(_BATCH, len(starts) - first)
+        # With no branch in this loop, the processor waits for many cache misses at once.
+        for i in range(size):
+            at = unsigned(first + i)
+            keys[i] = np.int64(nodes[at]) << 32 | terms[unsigned(starts[at] + length)]
+            seen[i] = table[_slot(keys[i], len(table)), 0]
+        for i in range(size):
+            slot, held = np.int64(_slot(keys[i], len(table))), seen[i]
+            while (held >= 0) & (held != keys[i]):
+                slot = slot + 1 if slot + 1 < len(table) else 0
+                held = table[unsigned(slot), 0]
+            alive[unsigned(found)] = starts[unsigned(first + i)]
+            children[unsigned(found)] = table[unsigned(slot), 1]
+            found += held >= 0
+    return alive[:found], children[:found]
+
+
+@kernel
+def claim(
+    terms: np.ndarray, starts: np.ndarray, lengths: np.ndarray, units: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Merge matches, given strongest first; one that overlaps a merged one is lost.
+
+    Returns the text with each winner's unit at its first word and -1 at its others, and which places
+    lie in any match at all.
+    """
+    merged = terms.copy()
+    taken, contested = np.zeros(len(terms), np.bool_), np.zeros(len(terms), np.bool_)
+    for i in range(len(starts)):
+        span = range(starts[i], starts[i] + lengths[i])
+        free = True
+        for at in span:
+            free &= not taken[at]
+            contested[at] = True
+        if free:
+            for at in span:
+                taken[at], merged[at] = True, -1
+            merged[starts[i]] = units[i]
+    return merged, contested

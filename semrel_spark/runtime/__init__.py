@@ -1,0 +1,1 @@
+"""The Spark session, the stage graph, reuse of finished stages, and publishing."""

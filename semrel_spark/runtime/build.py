@@ -1,0 +1,124 @@
+"""A whole run: check, read, compute, publish."""
+
+import contextlib
+import functools
+import os
+import platform
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, Union
+
+from semrel_spark.errors import UserError
+from semrel_spark.readers.listing import Inputs, list_inputs
+from semrel_spark.runtime import fingerprints, session
+from semrel_spark.runtime.pipeline import run_stages
+from semrel_spark.runtime.workspace import Progress, Workspace, check_destination
+from semrel_spark.settings import Settings
+from semrel_spark.stages import corpus
+from semrel_spark.stages.cluster import Cluster
+from semrel_spark.store import files
+from semrel_spark.store.manifest import FORMAT_VERSION, MANIFEST, read_manifest
+from semrel_spark.text.catalogue import language_for, read_list
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+Corpus = Union[Sequence[str], "DataFrame"]
+_LISTED = 1000  # files named in the manifest; the corpus stage keeps the whole list
+
+
+@contextlib.contextmanager
+def _lazy_session(
+    given: "SparkSession | None", master: str | None, input_bytes: int, progress: Progress
+) -> Iterator[Callable[[], "SparkSession"]]:
+    """A function that gives the session. One that was there before is left as it was found."""
+    with contextlib.ExitStack() as cleanup:
+
+        @functools.cache
+        def get() -> "SparkSession":
+            from pyspark.sql import SparkSession
+
+            spark = given or SparkSession.getActiveSession()
+            if spark is None:
+                start = time.perf_counter()
+                spark = session.start_session(master, input_bytes)
+                cleanup.callback(spark.stop)
+                progress(f"{'spark':<13}{time.perf_counter() - start:6.1f} s   {spark.sparkContext.master}")
+            for key, value in session.SQL_SETTINGS.items():
+                cleanup.callback(spark.conf.set, key, str(spark.conf.get(key)))
+                spark.conf.set(key, value)
+            return spark
+
+        yield get
+
+
+def _describe_inputs(inputs: Inputs | None) -> dict[str, Any]:
+    found, passed_over = inputs or ([], {})
+    return {
+        "files": len(found),
+        "bytes": sum(file.size for file in found),
+        "formats": dict(Counter(f"{file.format}.{file.compression}".rstrip(".") for file in found)),
+        "listed": [{"uri": file.uri, "size": file.size} for file in found[:_LISTED]],
+        "passed_over": len(passed_over),
+        "passed_over_listed": dict(list(passed_over.items())[:_LISTED]),
+    }
+
+
+def build(
+    source: Corpus,
+    out: str | os.PathLike[str],
+    settings: Settings,
+    *,
+    spark: "SparkSession | None" = None,
+    master: str | None = None,
+    progress: Progress = lambda line: None,
+) -> str:
+    """Build and publish a result; return its URI. Whatever can be checked is, before Spark starts."""
+    began = time.perf_counter()
+    with session.plain_failures():
+        root = files.normalise(out)
+        language = language_for(settings.text)
+        protected = read_list(settings.phrases.protected, "phrases.protected") if settings.phrases.protected else []
+        inputs = list_inputs(source, settings.input.format) if isinstance(source, Sequence) else None
+        check_destination(root)
+        text = inputs.files if inputs else source
+        contents = settings.model_dump(exclude={"run"}) | {"only": settings.run.collocations_only}
+        identity = fingerprints.fingerprint(text, contents, language, protected)
+        previous = read_manifest(root) if files.exists(f"{root}/{MANIFEST}") else None
+        if previous and previous["fingerprint"] == identity and _is_whole(root, previous):
+            progress("The input, the settings and the code have not changed: nothing to do.")
+            return root
+
+        described = _describe_inputs(inputs)
+        with _lazy_session(spark, master, described["bytes"], progress) as get_spark:
+            work = Workspace(root, Cluster(get_spark, settings.run), progress)
+            with work.lease():
+                reading = (settings.input, settings.text.drop_duplicates)
+                if inputs:
+                    key = fingerprints.fingerprint(settings.input)
+                    read = work.stage("corpus", corpus.from_files, key, text, *reading)
+                else:
+                    read = work.stage("corpus", corpus.from_frame, text, *reading)
+                chosen = run_stages(work, read, settings, language, protected)
+                manifest = {
+                    "format_version": FORMAT_VERSION,
+                    "run": work.run_id,
+                    "fingerprint": identity,
+                    "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+                    "seconds": round(time.perf_counter() - began, 2),
+                    "versions": fingerprints.versions("semrel-spark", "pyspark", "numba", "numpy", "pyarrow")
+                    | {"python": platform.python_version(), "code": fingerprints.code_version()},
+                    "settings": chosen.model_dump(),
+                    "inputs": described,
+                    "stages": work.records,
+                }
+                work.record_run(manifest)
+                work.publish(manifest)
+                work.prune(settings.run.keep_runs, settings.run.keep_tokens)
+    return root
+
+
+def _is_whole(root: str, manifest: dict[str, Any]) -> bool:
+    return all(files.exists(f"{root}/{stage['path']}/stage.json") for stage in manifest["stages"].values())

@@ -1,0 +1,1 @@
+"""One module for each stage of the build, in the order given by `runtime.pipeline`."""

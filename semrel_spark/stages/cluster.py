@@ -1,0 +1,122 @@
+"""How stages use Spark: DataFrames with one binary row for each block of keys.
+
+One row for each pair or n-gram would spend minutes in the JVM. So a task counts its shard with a
+kernel and emits a few large rows, `groupBy("block")` brings each block's rows together, and another
+kernel sums them. Sums are integers, so neither the sharding nor the order of rows can change them.
+Payloads are pickled for the length of one shuffle and never stored.
+"""
+
+import math
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from semrel_spark.settings import RunSettings
+from semrel_spark.store.stream import Shard, Stream
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+T = TypeVar("T")
+R = TypeVar("R")
+Blocks = Iterable[tuple[int, Any]]
+
+_ROW = "block int, payload binary"
+_SMALLEST_TASK = 100_000  # tokens; below this a task costs more than it saves
+
+
+def pack(blocks: Blocks) -> Iterator[pa.RecordBatch]:
+    """Rows of a block DataFrame."""
+    for block, payload in blocks:
+        data = pickle.dumps(payload, protocol=5)
+        yield pa.record_batch([pa.array([block], pa.int32()), pa.array([data], pa.binary())], ["block", "payload"])
+
+
+def unpack(rows: pa.Table) -> tuple[int, list[Any]]:
+    """The number and the payloads of one block."""
+    return rows["block"][0].as_py(), [pickle.loads(cell.as_buffer()) for cell in rows["payload"]]
+
+
+def combine(rows: "DataFrame", merge: Callable[[int, list[Any]], Blocks]) -> "DataFrame":
+    """Aggregate each block's payloads with `merge`, which yields new blocks. One shuffle."""
+
+    def merge_block(table: pa.Table) -> pa.Table:
+        schema = pa.schema({"block": pa.int32(), "payload": pa.binary()})
+        return pa.Table.from_batches(pack(merge(*unpack(table))), schema)
+
+    return rows.groupBy("block").applyInArrow(merge_block, _ROW)
+
+
+def map_partitions(rows: "DataFrame", task: Callable[[Iterable[pa.RecordBatch]], Blocks]) -> "DataFrame":
+    return rows.mapInArrow(lambda batches: pack(task(batches)), _ROW)
+
+
+def collect(rows: "DataFrame") -> list[Any]:
+    """Payloads in block order. They are statistics and names: tables travel through the store."""
+    return [pickle.loads(row.payload) for row in sorted(rows.collect(), key=lambda row: row.block)]
+
+
+def by_block(blocks: np.ndarray, count: int, *columns: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """Deal the rows of `columns` to their blocks, keeping their order."""
+    order = np.argsort(blocks.astype(np.uint16), kind="stable")
+    ends = np.cumsum(np.bincount(blocks, minlength=count))
+    for block, rows in enumerate(np.split(order, ends[:-1])):
+        yield block, tuple(column.take(rows, 0) if np.ndim(column) > 1 else column.take(rows) for column in columns)
+
+
+def joined(payloads: Iterable[Sequence[np.ndarray]]) -> tuple[np.ndarray, ...]:
+    """Payloads that are tuples of arrays, joined column by column."""
+    return tuple(np.concatenate(column) for column in zip(*payloads, strict=True))
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Spark, started when a stage first needs it, and how finely to cut the work."""
+
+    session: Callable[[], "SparkSession"]
+    settings: RunSettings
+
+    @property
+    def cores(self) -> int:
+        return self.session().sparkContext.defaultParallelism
+
+    def tasks(self, tokens: float) -> int:
+        """How many tasks share a job of this size: as few as memory allows that keep every core busy."""
+        if self.settings.partitions != "auto":
+            return self.settings.partitions
+        cores = max(1, min(self.cores, int(tokens // _SMALLEST_TASK)))
+        return min(cores * max(1, math.ceil(tokens / self.settings.task_tokens / cores)), 1 << 15)
+
+    def shards(self, stream: Stream) -> list[Shard]:
+        return stream.shards(self.tasks(stream.size))
+
+    def blocks(self, tokens: float) -> int:
+        """How many blocks the next shuffles have. Also sizes Spark's partitions to match."""
+        count = self.tasks(tokens * 2)
+        # Spark deals blocks to partitions by hash. Spare partitions keep two from meeting in one.
+        self.session().conf.set("spark.sql.shuffle.partitions", str(2 * count + 1))
+        return count
+
+    def scatter(self, task: Callable[[T], Blocks], items: Sequence[T]) -> "DataFrame":
+        """The blocks that `task` yields, with one Spark task for each item."""
+        parcels = [pickle.dumps(item) for item in items]  # a task unpickles only its own
+
+        def run(batches: Iterable[pa.RecordBatch]) -> Blocks:
+            for number in [number for batch in batches for number in batch["id"].to_pylist()]:
+                yield from task(pickle.loads(parcels[number]))
+
+        return map_partitions(self.session().range(len(items), numPartitions=len(items)), run)
+
+    def each(self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """`task(item)` for every item, on the cluster."""
+        if not items:
+            return []
+        return collect(self.scatter(lambda pair: [(pair[0], task(pair[1]))], list(enumerate(items))))
+
+    def aggregate(self, task: Callable[[T], Blocks], items: Sequence[T], merge: Callable[[int, list[Any]], R]) -> list[R]:
+        """`merge(block, payloads)` for every block that the tasks yield."""
+        return collect(combine(self.scatter(task, items), lambda block, parts: [(block, merge(block, parts))]))

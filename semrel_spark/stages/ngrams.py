@@ -1,0 +1,77 @@
+"""Exact counts of word sequences, grown a word at a time (S&R, §2.3). One aggregation for each length.
+
+A candidate starts with a word that is not a stop word, holds no punctuation or break, and is frequent
+enough. Only a candidate of n words is extended to n + 1, which loses nothing: no sequence is more
+frequent than its beginning. Every task holds the candidates, at 48 bytes each.
+"""
+
+import functools
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from semrel_spark.errors import UserError
+from semrel_spark.kernels import tally, trie
+from semrel_spark.stages.cluster import Blocks, Cluster, by_block, joined
+from semrel_spark.stages.lexicon import load_terms
+from semrel_spark.store import files
+from semrel_spark.store.stream import Shard, Stream
+from semrel_spark.store.tables import arrays, part_uris
+from semrel_spark.text.language import PUNCTUATION, WORD
+from semrel_spark.text.phrases import walk
+
+MAX_CANDIDATES = 100_000_000
+
+
+class Level(NamedTuple):
+    """The candidates of one length, by node."""
+
+    keys: np.ndarray
+    counts: np.ndarray
+    table: np.ndarray
+
+
+@functools.lru_cache(maxsize=20)
+def load_level(folder: str, length: int) -> Level:
+    parts = pa.concat_tables(map(files.read_arrow, part_uris(f"{folder}/{length}")))
+    keys, counts = arrays(parts, "key", "count")
+    return Level(keys, counts, trie.index_keys(keys))
+
+
+def _count(stream: Stream, out: str, length: int, min_count: int, blocks: int, shard: Shard) -> Blocks:
+    kinds, counts = load_terms(stream.lexicon)
+    frequent = counts >= min_count
+    terms = stream.load(shard.start, shard.end + length)
+    starts = trie.select(terms, frequent & (kinds == WORD), 0, shard.end - shard.start)
+    *_, (_, starts, nodes) = walk(terms, starts, [load_level(out, n).table for n in range(2, length)])
+    keys = trie.extension_keys(terms, starts, nodes, length - 1, frequent & (kinds != PUNCTUATION))
+    keys.sort()
+    keys, sums = tally.sum_runs(keys, np.empty(0, np.int64))
+    return by_block((keys >> 32) % blocks, blocks, keys, sums.astype(np.int32))
+
+
+def _keep_frequent(out: str, length: int, min_count: int, block: int, parts: list[Any]) -> int:
+    keys, counts = joined(parts)
+    order = np.argsort(keys, kind="stable")  # merges the sorted runs
+    keys, counts = tally.sum_runs(keys[order], counts[order].astype(np.int64))
+    kept = counts >= min_count
+    files.write_arrow(f"{out}/{length}/part-{block:05}", pa.table({"key": keys[kept], "count": counts[kept]}))
+    return int(kept.sum())
+
+
+def run(cluster: Cluster, out: str, stream: Stream, min_count: int, max_words: int) -> dict[str, Any]:
+    sizes: list[int] = []
+    for length in range(2, max_words + 1):
+        blocks = cluster.blocks(stream.size / length)
+        count = partial(_count, stream, out, length, min_count, blocks)
+        sizes.append(sum(cluster.aggregate(count, cluster.shards(stream), partial(_keep_frequent, out, length, min_count))))
+        if sum(sizes) > MAX_CANDIDATES:
+            raise UserError(
+                f"{sum(sizes):,} word sequences occur {min_count} times or more; the limit is "
+                f"{MAX_CANDIDATES:,}. Raise collocations.min_count."
+            )
+        if not sizes[-1]:
+            break
+    return {"rows": sum(sizes), "longest": len(sizes) + 1}

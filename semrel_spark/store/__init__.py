@@ -1,0 +1,1 @@
+"""URIs, table schemas, the manifest and the token store. No Spark."""

@@ -1,0 +1,134 @@
+"""Reading and writing by URI. Driver, tasks and queries all reach storage through this module."""
+
+import contextlib
+import functools
+import json
+import os
+import uuid
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import fs
+
+from semrel_spark.errors import UserError
+
+
+def normalise(location: str | os.PathLike[str]) -> str:
+    """An absolute local path, or a URI whose scheme Arrow knows. Paths are never percent-decoded."""
+    text = os.fspath(location)
+    scheme, is_uri, rest = text.partition("://")
+    if not is_uri or scheme == "file":
+        return os.path.abspath(os.path.expanduser(rest if is_uri else text))
+    return f"{'s3' if scheme in ('s3a', 's3n') else scheme}://{rest.rstrip('/')}"
+
+
+@functools.cache
+def _remote(root: str) -> tuple[fs.FileSystem, str]:
+    try:
+        return fs.FileSystem.from_uri(root)
+    except (pa.ArrowException, OSError) as error:
+        raise UserError(f"Cannot open {root}: {error}") from None
+
+
+def locate(uri: str) -> tuple[fs.FileSystem, str]:
+    """The file system of a normalised URI, and the path within it."""
+    scheme, is_uri, rest = uri.partition("://")
+    if not is_uri:
+        return fs.LocalFileSystem(), uri
+    authority, _, path = rest.partition("/")
+    system, base = _remote(f"{scheme}://{authority}/")
+    return system, f"{base.rstrip('/')}/{path}"
+
+
+def info(uri: str) -> fs.FileInfo:
+    system, path = locate(uri)
+    return system.get_file_info(path)
+
+
+def exists(uri: str) -> bool:
+    return bool(info(uri).type != fs.FileType.NotFound)
+
+
+def listing(uri: str, *, recursive: bool = False) -> dict[str, fs.FileInfo]:
+    """What a folder holds, by sorted relative path; nothing if it does not exist."""
+    system, path = locate(uri)
+    found = system.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive))
+    return {entry.path[len(path) :].lstrip("/"): entry for entry in sorted(found, key=lambda e: e.path)}
+
+
+def open_file(uri: str) -> pa.NativeFile:
+    """Open for random access. Local files are mapped, so that only the parts in use are read."""
+    system, path = locate(uri)
+    return pa.memory_map(path) if system.type_name == "local" else system.open_input_file(path)
+
+
+def read_bytes(uri: str) -> bytes:
+    system, path = locate(uri)
+    with system.open_input_stream(path, compression=None) as stream:
+        return bytes(stream.read())
+
+
+def write_bytes(uri: str, content: bytes | pa.Buffer) -> None:
+    """Make a file appear whole or not at all.
+
+    An object store does that with one upload. Only true file systems go through a rename.
+    """
+    system, path = locate(uri)
+    folder = path.rpartition("/")[0]
+    renames = system.type_name in ("local", "hdfs")
+    target = f"{folder}/.partial-{uuid.uuid4().hex}" if renames else path
+    if renames:
+        system.create_dir(folder)
+    try:
+        with system.open_output_stream(target, compression=None) as stream:
+            stream.write(content)
+        if renames:
+            system.move(target, path)
+    except OSError:
+        if renames:
+            delete(f"{uri.rpartition('/')[0]}/{target.rpartition('/')[2]}")
+        raise
+
+
+def delete(uri: str) -> None:
+    """Remove a file or a whole folder, if it is there."""
+    system, path = locate(uri)
+    with contextlib.suppress(FileNotFoundError):
+        kind = system.get_file_info(path).type
+        if kind == fs.FileType.Directory:
+            system.delete_dir(path)
+        elif kind == fs.FileType.File:
+            system.delete_file(path)
+
+
+def read_json(uri: str) -> Any:
+    return json.loads(read_bytes(uri))
+
+
+def write_json(uri: str, value: Any) -> None:
+    write_bytes(uri, json.dumps(value, indent=1, ensure_ascii=False).encode())
+
+
+def read_user_text(location: str | os.PathLike[str], purpose: str) -> str:
+    """A small UTF-8 file that the user named, such as a stop list."""
+    try:
+        return read_bytes(normalise(location)).decode("utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{purpose}: {location} does not exist.") from None
+    except OSError as error:
+        raise UserError(f"{purpose}: cannot read {location}: {error}") from None
+    except UnicodeDecodeError as error:
+        raise UserError(f"{purpose}: {location} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+
+
+def write_arrow(uri: str, table: pa.Table) -> None:
+    """Write working data in Arrow's own file format, which loads without decoding."""
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_file(sink, table.schema) as writer:
+        writer.write_table(table.combine_chunks())
+    write_bytes(uri, sink.getvalue())
+
+
+def read_arrow(uri: str) -> pa.Table:
+    with open_file(uri) as source:
+        return pa.ipc.open_file(source).read_all()

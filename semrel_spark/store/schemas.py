@@ -1,0 +1,73 @@
+"""The tables of a result. A change here needs a new `manifest.FORMAT_VERSION` and a migration."""
+
+import pyarrow as pa
+
+from semrel_spark.measures import MEASURES
+
+_ID, _COUNT, _TEXT, _REAL = pa.int32(), pa.int64(), pa.string(), pa.float64()
+
+SCHEMAS: dict[str, pa.Schema] = {
+    name: pa.schema(columns)
+    for name, columns in {
+        "forms": {"form": _TEXT, "key": _TEXT, "term_id": _ID, "count": _COUNT},
+        "terms": {
+            "term_id": _ID,
+            "term": _TEXT,
+            "label": _TEXT,
+            "tag": _TEXT,
+            "kind": pa.int8(),
+            "count": _COUNT,
+        },
+        "collocations": {
+            "words": pa.list_(_TEXT),
+            "term_ids": pa.list_(_ID),
+            "tags": _TEXT,
+            "size": pa.int8(),
+            "count": _COUNT,
+            "left_count": _COUNT,
+            "right_count": _COUNT,
+            "total": _COUNT,
+            "documents": _COUNT,
+            "free_count": _COUNT,
+            "bounded_count": _COUNT,
+            "name_count": _COUNT,
+            "nested": pa.bool_(),
+            "name": pa.bool_(),
+            **dict.fromkeys(MEASURES, _REAL),
+            "termhood": _REAL,
+            "group": pa.int8(),
+            "excluded": pa.bool_(),
+        },
+        "merges": {"priority": _ID, "phrase": _TEXT, "term_ids": pa.list_(_ID)},
+        "vocabulary": {
+            "word_id": _ID,
+            "word": _TEXT,
+            "count": _COUNT,
+            "documents": _COUNT,
+            "term_ids": pa.list_(_ID),
+            "tag": _TEXT,
+        },
+        "left_out": {"term_id": _ID, "count": _COUNT, "documents": _COUNT},
+        "pairs": {"word_id": _ID, "context_id": _ID, "count": _COUNT},
+        "contexts": {
+            "word_id": _ID,
+            "rank": _ID,
+            "slot": pa.int8(),
+            "context_id": _ID,
+            "count": _COUNT,
+            "score": pa.float32(),
+        },
+        "neighbours": {"word_id": _ID, "rank": _ID, "neighbour_id": _ID, "distance": _REAL},
+        "tree": {
+            "node": _ID,
+            "left": _ID,
+            "right": _ID,
+            "height": _REAL,
+            "size": _ID,
+            "left_word": _ID,
+            "right_word": _ID,
+            "word_distance": _REAL,
+        },
+        "examples": {"word_id": _ID, "before": _TEXT, "match": _TEXT, "after": _TEXT, "document": _TEXT},
+    }.items()
+}

@@ -1,0 +1,87 @@
+"""The token store, read as one stream of integers.
+
+Each segment holds tokens as indices into its own dictionary of forms, so it does not depend on the
+rest of the corpus and outlives a run. The lexicon adds a small map from each segment's forms to the
+forms and terms of the whole corpus. Any range of the stream can be loaded, whatever the segments are.
+"""
+
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from semrel_spark.store import files
+from semrel_spark.store.tables import Output
+
+# The same ids in every dictionary of forms, and among terms.
+DOCUMENT, BREAK = 0, 1
+
+
+class Segment(NamedTuple):
+    uri: str  # its files are this plus .tokens, .forms and .documents
+    start: int  # in the stream
+    size: int
+    open_document: int  # where the last document before it started
+    dropped: list[tuple[int, int]]  # ranges that count as empty: duplicates and removed files
+
+    def column(self, name: str) -> np.ndarray:
+        return np.asarray(files.read_arrow(f"{self.uri}.tokens")[name].to_numpy())
+
+    def blank(self, tokens: np.ndarray, offset: int = 0) -> np.ndarray:
+        """Overwrite what is dropped in `tokens`, which begin at `offset` in this segment."""
+        for start, end in self.dropped:
+            tokens[max(start - offset, 0) : max(end - offset, 0)] = DOCUMENT
+        return tokens
+
+
+class Shard(NamedTuple):
+    """A task's range of the stream. It owns whatever starts inside the range."""
+
+    start: int
+    end: int
+
+
+@functools.lru_cache(maxsize=1)
+def segments(corpus: Output) -> list[Segment]:
+    root = corpus.folder.rsplit("/", 2)[0]
+    stored = files.read_json(f"{corpus.folder}/segments.json")
+    return [Segment(f"{root}/{path}", *rest) for path, *rest in stored]
+
+
+@dataclass(frozen=True)
+class Stream:
+    corpus: Output
+    lexicon: Output
+
+    @property
+    def size(self) -> int:
+        return int(self.corpus.facts["stream_size"])
+
+    def shards(self, count: int) -> list[Shard]:
+        bounds = sorted({self.size * i // count for i in range(count + 1)})
+        return [Shard(*pair) for pair in zip(bounds, bounds[1:], strict=False)]
+
+    def overlaps(self, start: int, end: int) -> Iterator[tuple[int, Segment, slice, slice]]:
+        """The segments in a range: number, segment, the part of it, and where that lies in the range."""
+        for number, segment in enumerate(segments(self.corpus)):
+            low, high = max(start, segment.start), min(end, segment.start + segment.size)
+            if low < high:
+                inside = slice(low - segment.start, high - segment.start)
+                yield number, segment, inside, slice(low - start, high - start)
+
+    def load(self, start: int, end: int, ids: Literal["form_id", "term_id"] = "term_id") -> np.ndarray:
+        """A range as ids of the whole corpus. Beyond either end of the stream lies DOCUMENT."""
+        loaded = np.zeros(end - start, np.int32)
+        for number, segment, inside, target in self.overlaps(start, end):
+            mapping = files.read_arrow(f"{self.lexicon.folder}/maps/{number}")[ids].to_numpy()
+            loaded[target] = mapping[segment.column("token")[inside]]
+            segment.blank(loaded[target], inside.start)
+        return loaded
+
+    def document_at(self, position: int) -> int:
+        """Where the document that holds `position` starts. That identifies it."""
+        ((_, segment, inside, _),) = self.overlaps(position, position + 1)
+        starts = np.flatnonzero(segment.column("token")[: inside.stop] == DOCUMENT)
+        return segment.start + int(starts[-1]) if len(starts) else segment.open_document

@@ -1,0 +1,106 @@
+"""A table is a folder of Parquet parts with a declared schema."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from semrel_spark.errors import UserError
+from semrel_spark.store import files
+from semrel_spark.store.schemas import SCHEMAS
+
+_ROW_GROUP = 1 << 16  # small enough that one word's rows are found quickly
+
+
+def write_part(folder: str, name: str, number: int, columns: Mapping[str, Any]) -> int:
+    """Write one part of the table `name` under `folder`; return its number of rows."""
+    table = pa.table({field.name: columns[field.name] for field in SCHEMAS[name]}).cast(SCHEMAS[name])
+    sink = pa.BufferOutputStream()
+    sorted_by = table.column_names[:1] if pa.types.is_int32(table.field(0).type) else []
+    pq.write_table(
+        table,
+        sink,
+        row_group_size=_ROW_GROUP,
+        compression="snappy",
+        use_dictionary=False,
+        write_statistics=sorted_by,
+        column_encoding={f.name: "DELTA_BINARY_PACKED" for f in table.schema if pa.types.is_integer(f.type)},
+    )
+    files.write_bytes(f"{folder}/{name}/part-{number:05}.parquet", sink.getvalue())
+    return int(table.num_rows)
+
+
+def part_uris(folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in files.listing(folder) if name.startswith("part-")]
+
+
+def arrays(table: pa.Table, *names: str) -> tuple[np.ndarray, ...]:
+    """Columns as writable NumPy arrays, so that kernels are compiled for one kind of array only."""
+    return tuple(np.require(table[name].to_numpy(), requirements="W") for name in names)
+
+
+def lists(values: Any, lengths: np.ndarray) -> pa.ListArray:
+    return pa.ListArray.from_arrays(np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32), values)
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """A finished table. Parts that have gone missing, as in a broken copy, are noticed."""
+
+    name: str
+    folder: str
+    parts: int
+
+    def _files(self) -> Iterator[pq.ParquetFile]:
+        uris = part_uris(self.folder)
+        if len(uris) != self.parts:
+            raise UserError(
+                f"{self.folder} holds {len(uris)} of its {self.parts} parts. "
+                "The result was copied in part, or a later run has pruned it."
+            )
+        for uri in uris:
+            try:
+                yield pq.ParquetFile(files.open_file(uri))
+            except (pa.ArrowInvalid, OSError) as error:
+                raise UserError(f"{uri} is damaged: {error}") from None
+
+    def _join(self, pieces: Sequence[pa.Table], columns: Sequence[str] | None) -> pa.Table:
+        schema = SCHEMAS[self.name]
+        return pa.concat_tables(pieces) if pieces else schema.empty_table().select(columns or schema.names)
+
+    def row_groups(self) -> Iterator[tuple[pq.ParquetFile, int]]:
+        return ((file, group) for file in self._files() for group in range(file.num_row_groups))
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        return self._join([file.read(columns) for file in self._files()], columns)
+
+    def rows_of(self, ids: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
+        """The rows whose first column is in `ids`. Only row groups that can hold them are read."""
+        wanted = np.sort(np.asarray(ids, np.int32))
+        key = SCHEMAS[self.name].names[0]
+        pieces = []
+        for file, group in self.row_groups():
+            bounds = file.metadata.row_group(group).column(0).statistics
+            if bounds and np.searchsorted(wanted, bounds.min) < np.searchsorted(wanted, bounds.max, "right"):
+                rows = file.read_row_group(group, columns, use_threads=False)
+                pieces.append(rows.filter(pc.is_in(rows[key], pa.array(wanted))))
+        return self._join(pieces, columns)
+
+
+@dataclass(frozen=True)
+class Output:
+    """A finished stage: an immutable folder, what it found, and the number of parts in each table."""
+
+    folder: str
+    facts: dict[str, Any]
+    parts: dict[str, int]
+
+    def table(self, name: str) -> StoredTable:
+        return StoredTable(name, f"{self.folder}/{name}", self.parts[name])
+
+    def __hash__(self) -> int:
+        return hash(self.folder)

@@ -1,0 +1,1 @@
+"""Spelling, languages, tokens and phrase matching. No Spark."""
