@@ -95,12 +95,14 @@ class WindowSettings(Section):
     size: Annotated[int, Field(ge=1, le=1000)] = 10
     min_count: Count = 2
     weighting: Literal["flat", "harmonic"] = "harmonic"
-    slots: Annotated[int, Field(ge=0, le=4)] = 2
+    slots: Annotated[int, Field(ge=0, le=4)] = 1
+    coordination: bool = True
 
 
 class ContextSettings(Section):
     size: Annotated[int, Field(ge=1, le=10_000)] = 500
     score: Literal["mi", "smoothed"] = "smoothed"
+    topical: Share = 0.5
 
 
 class NeighbourSettings(Section):
@@ -185,7 +187,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "collocations": {"min_documents": 1},
         "phrases": {"min_npmi": 0.5},
         "vocabulary": {"min_count": 20, "min_documents": 1},
-        "window": {"size": 20, "min_count": 5, "weighting": "flat", "slots": 0},
+        "window": {"size": 20, "min_count": 5, "weighting": "flat", "slots": 0, "coordination": False},
         "contexts": {"score": "mi"},
         "neighbours": {"distance": "rank"},
         "tree": {"linkage": "single"},

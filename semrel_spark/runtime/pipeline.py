@@ -3,7 +3,7 @@
 from typing import cast
 
 from semrel_spark.settings import Settings
-from semrel_spark.stages import lexicon, merges, ngrams, phrases, vocabulary
+from semrel_spark.stages import lexicon, merges, ngrams, pairs, phrases, vocabulary
 from semrel_spark.runtime.workspace import Workspace
 from semrel_spark.store.stream import Stream
 from semrel_spark.store.tables import Output
@@ -23,4 +23,5 @@ def run_stages(work: Workspace, text: Output, given: Settings, language: Languag
     used = work.stage("phrases", phrases.run, stream, candidates, language.code, settings.collocations.min_documents)
     merged = work.stage("merges", merges.run, words, used, language, settings.phrases, protected)
     entries = work.stage("vocabulary", vocabulary.run, stream, merged, settings.vocabulary)
+    counted = work.stage("pairs", pairs.run, stream, merged, entries, settings.window, language.code)
     return settings

@@ -73,6 +73,12 @@ def joined(payloads: Iterable[Sequence[np.ndarray]]) -> tuple[np.ndarray, ...]:
     return tuple(np.concatenate(column) for column in zip(*payloads, strict=True))
 
 
+def balanced_ranges(costs: np.ndarray, count: int) -> list[int]:
+    """The bounds of at most `count` ranges of about equal cost, none empty."""
+    running = np.cumsum(costs)
+    return sorted({0, *np.searchsorted(running, running[-1] * np.arange(1, count) / count).tolist(), len(costs)})
+
+
 @dataclass(frozen=True)
 class Cluster:
     """Spark, started when a stage first needs it, and how finely to cut the work."""

@@ -19,9 +19,13 @@ from semrel_spark.store.stream import Shard, Stream
 from semrel_spark.store.tables import Output, arrays, part_uris, write_part
 from semrel_spark.text.language import WORD
 
+_MAX_MARKERS = 20_000  # the commonest; the rest are numbers
+
 
 class Vocabulary(NamedTuple):
-    units: np.ndarray  # by word id: the term, or the unit of the merged phrase
+    """Entries, and after them the *markers*: stop words and punctuation, which can only be contexts."""
+
+    units: np.ndarray  # by id: the term, or the unit of the merged phrase
     counts: np.ndarray
 
 
@@ -70,7 +74,8 @@ def run(cluster: Cluster, out: str, stream: Stream, merges: Output, settings: Vo
         )
 
     words = units[units < len(kinds)]
-    terms = stream.lexicon.table("terms").read(["label", "tag"]).take(words).to_pydict()
+    labels = stream.lexicon.table("terms").read(["label", "tag"])
+    terms = labels.take(words).to_pydict()
     phrases = merges.table("merges").read().take(units[len(words) :] - len(kinds)).to_pydict()
     entries = pa.table(
         {
@@ -84,12 +89,18 @@ def run(cluster: Cluster, out: str, stream: Stream, merges: Output, settings: Vo
     ).sort_by([("count", "descending"), ("word", "ascending"), ("unit", "ascending")])
     columns = {name: entries[name] for name in entries.column_names}
     write_part(out, "vocabulary", 0, columns | {"word_id": np.arange(len(units)), "word": _distinct(columns["word"])})
-    files.write_arrow(f"{out}/units.arrow", entries.select(["unit", "count"]))
+
+    markers = np.flatnonzero((kinds != WORD) & (running_counts >= settings.min_count))[:_MAX_MARKERS]
+    columns = {"context_id": len(units) + np.arange(len(markers)), "count": running_counts[markers]}
+    write_part(out, "markers", 0, columns | {"word": labels["label"].take(markers), "term_id": markers})
+    by_id = {"unit": np.append(entries["unit"], markers), "count": np.append(entries["count"], columns["count"])}
+    files.write_arrow(f"{out}/units.arrow", pa.table(by_id))
 
     lost = np.setdiff1d(np.flatnonzero((kinds == WORD) & (running_counts >= settings.min_count)), words)
     write_part(out, "left_out", 0, {"term_id": lost, "count": counts[lost], "documents": documents[lost]})
     return {
         "rows": len(units),
+        "markers": len(markers),
         "phrases": len(units) - len(words),
         "positions": int(counts.sum()),
         "too_few_documents": int(frequent.sum()) - len(units),

@@ -1,0 +1,183 @@
+"""Counting what stands near each word.
+
+A word's occurrences are visited together and added into one dense row, which stays in the cache. The
+row is then *packed*: for each column in use, its step from the one before, its count and its weight,
+as variable-length integers; a step of 0 ends the row.
+"""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from semrel_spark.kernels.jit import kernel, prefetch, unsigned
+
+EDGE = -1  # in a text: nothing is counted across it
+_LONGEST_ENTRY = 30  # bytes
+
+
+@kernel
+def list_places(text: np.ndarray, low: int, high: int, words: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where each of the ids below `words` occurs in text[low:high], in compressed rows."""
+    starts = np.zeros(words + 2, np.int64)
+    for at in range(low, high):
+        if 0 <= text[at] < words:
+            starts[unsigned(text[at] + 2)] += 1
+    starts = np.cumsum(starts)
+    places = np.empty(starts[-1], np.int32)
+    for at in range(low, high):
+        if 0 <= text[at] < words:
+            places[unsigned(starts[unsigned(text[at] + 1)])] = at
+            starts[unsigned(text[at] + 1)] += 1
+    return starts[:-1], places
+
+
+@kernel
+def _put(data: np.ndarray, at: int, value: int) -> int:
+    while value > 127:
+        data[unsigned(at)] = value & 127 | 128
+        value >>= 7
+        at += 1
+    data[unsigned(at)] = value
+    return at + 1
+
+
+@kernel
+def _get(data: np.ndarray, at: int) -> tuple[int, int]:
+    value, shift = 0, 0
+    while data[unsigned(at)] > 127:
+        value |= np.int64(data[unsigned(at)] & 127) << shift
+        shift += 7
+        at += 1
+    return value | np.int64(data[unsigned(at)]) << shift, at + 1
+
+
+@kernel
+def _columns_in_use(marks: np.ndarray, used: np.ndarray) -> int:
+    """List the set bits of `marks` in `used`, and clear them."""
+    found = 0
+    for i in range(len(marks)):
+        bits = marks[i]
+        while bits:
+            used[unsigned(found)] = i * 64 + trailing_zeros(bits)
+            found += 1
+            bits &= bits - 1
+        marks[i] = 0
+    return found
+
+
+@kernel
+def count_rows(
+    text: np.ndarray,
+    starts: np.ndarray,
+    places: np.ndarray,
+    first: int,
+    last: int,
+    weights: np.ndarray,
+    bases: np.ndarray,
+    width: int,
+) -> np.ndarray:
+    """Packed rows for the words from `first` up to `last`.
+
+    The id `c` at distance `d + 1` to the left (side 0) or right (side 1) adds `weights[d]` to the column
+    `bases[side, d] + c`. Ids are below `width`, bases are multiples of it, and the last id stands for
+    what takes a position but is not counted. The text begins and ends with EDGE.
+    """
+    columns = bases.max() + width
+    sums, marks = np.zeros((columns, 2), np.int64), np.zeros(columns // 64 + 1, np.int64)
+    used = np.empty(columns, np.int64)
+    data, size = np.empty(1 << 16, np.uint8), 0
+    for word in range(first, last):
+        for i in range(starts[word], starts[word + 1]):
+            ahead = places[unsigned(min(i + 8, len(places) - 1))]
+            prefetch(text, ahead - len(weights))
+            prefetch(text, ahead + len(weights))
+            for side in range(2):
+                at = np.int64(places[unsigned(i)])
+                for d in range(len(weights)):
+                    at += 2 * side - 1
+                    if text[unsigned(at)] == EDGE:
+                        break
+                    column = bases[side, d] + text[unsigned(at)]
+                    sums[unsigned(column), 0] += 1
+                    sums[unsigned(column), 1] += weights[d]
+                    marks[unsigned(column >> 6)] |= 1 << (column & 63)
+        for base in bases.ravel():
+            for column in (base + word, base + width - 1):
+                sums[column, 0] = sums[column, 1] = 0
+                marks[column >> 6] &= ~(1 << (column & 63))
+        found = _columns_in_use(marks, used)
+        if size + found * _LONGEST_ENTRY >= len(data):
+            larger = np.empty(4 * size + found * _LONGEST_ENTRY + 1, np.uint8)
+            larger[:size] = data[:size]
+            data = larger
+        previous = -1
+        for column in used[:found]:
+            count, weight = sums[unsigned(column), 0], sums[unsigned(column), 1]
+            sums[unsigned(column), 0] = sums[unsigned(column), 1] = 0
+            size = _put(data, size, column - previous)
+            # Most pairs occur once, so the low bit says whether a count follows.
+            size = _put(data, size, weight << 1 | (count > 1))
+            if count > 1:
+                size = _put(data, size, count)
+            previous = column
+        size = _put(data, size, 0)
+    return data[:size]
+
+
+@kernel
+def sum_rows(
+    data: np.ndarray, cursors: np.ndarray, words: int, width: int, min_counts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Add up runs of packed rows, each for the same `words` words, which start at `cursors` in `data`.
+
+    Returns the pairs that reach their slot's minimum as columns (word, slot, context, count, weight),
+    the total weight of each word in each slot, and the number of distinct pairs in each slot.
+    """
+    columns = len(min_counts) * width
+    sums, marks = np.zeros((columns, 2), np.int64), np.zeros(columns // 64 + 1, np.int64)
+    used = np.empty(columns, np.int64)
+    pairs = np.empty((5, len(data) // 2 + 1), np.int64)  # only the pages that are written take memory
+    totals, distinct = np.zeros((words, len(min_counts)), np.int64), np.zeros(len(min_counts), np.int64)
+    size = 0
+    for word in range(words):
+        for run in range(len(cursors)):
+            column = -1
+            step, at = _get(data, cursors[run])
+            while step:
+                column += step
+                weight, at = _get(data, at)
+                count = 1
+                if weight & 1:
+                    count, at = _get(data, at)
+                sums[unsigned(column), 0] += count
+                sums[unsigned(column), 1] += weight >> 1
+                marks[unsigned(column >> 6)] |= 1 << (column & 63)
+                step, at = _get(data, at)
+            cursors[run] = at
+        slot = 0
+        for column in used[: _columns_in_use(marks, used)]:
+            while column >= (slot + 1) * width:
+                slot += 1
+            count, weight = sums[unsigned(column), 0], sums[unsigned(column), 1]
+            sums[unsigned(column), 0] = sums[unsigned(column), 1] = 0
+            totals[word, slot] += weight
+            distinct[slot] += 1
+            row = unsigned(size)
+            pairs[0, row], pairs[1, row], pairs[2, row] = word, slot, column - slot * width
+            pairs[3, row], pairs[4, row] = count, weight
+            size += count >= min_counts[slot]
+    return pairs[:, :size], totals, distinct
+
+
+@kernel
+def recode(units: np.ndarray, codes: np.ndarray, low: int, high: int) -> tuple[np.ndarray, int, int]:
+    """Each unit's code, leaving out codes below EDGE; and where `low` and `high` then are."""
+    text = np.empty(len(units) + 1, np.int32)
+    size = new_low = new_high = 0
+    for at in range(len(units)):
+        if at == low:
+            new_low = size
+        if at == high:
+            new_high = size
+        text[unsigned(size)] = codes[units[at]]
+        size += text[unsigned(size)] >= EDGE
+    return text[:size], new_low, new_high
