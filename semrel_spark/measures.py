@@ -34,6 +34,12 @@ def table(joint: ArrayLike, left: ArrayLike, right: ArrayLike, total: ArrayLike)
     return Table(both, first, second, np.maximum(n, first + second - both))
 
 
+def window_table(joint: ArrayLike, left: ArrayLike, right: ArrayLike, positions: int, window: int) -> Table:
+    """For words within `window` positions of each other. Every position has twice that many partners."""
+    partners = 2.0 * window
+    return table(joint, np.multiply(left, partners), np.multiply(right, partners), positions * partners)
+
+
 def _ratio(above: np.ndarray, below: np.ndarray, otherwise: float) -> np.ndarray:
     return np.where(below != 0, above / np.where(below != 0, below, 1), otherwise)
 

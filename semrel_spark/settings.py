@@ -93,16 +93,16 @@ class VocabularySettings(Section):
 
 class WindowSettings(Section):
     size: Annotated[int, Field(ge=1, le=1000)] = 10
-    min_count: Count = 2
+    min_count: Threshold = "auto"
     weighting: Literal["flat", "harmonic"] = "harmonic"
     slots: Annotated[int, Field(ge=0, le=4)] = 1
     coordination: bool = True
 
 
 class ContextSettings(Section):
-    size: Annotated[int, Field(ge=1, le=10_000)] = 500
+    size: Annotated[int, Field(ge=1, le=10_000)] = 300
     score: Literal["mi", "smoothed"] = "smoothed"
-    topical: Share = 0.5
+    topical: Share = 0.45
 
 
 class NeighbourSettings(Section):
@@ -154,6 +154,11 @@ class Settings(Section):
                 f"neighbours.rank_differences is {needed} but contexts.size is {self.contexts.size}, so no "
                 "two words can share enough contexts. Raise the second or lower the first"
             )
+        if self.neighbours.distance == "rank" and (self.window.slots or self.window.coordination):
+            raise ValueError(
+                "The rank distance compares one list for each word. Use --preset paper, or set "
+                "window.slots=0 and window.coordination=false"
+            )
         return self
 
     def for_corpus(self, words: int, documents: int) -> "Settings":
@@ -171,6 +176,7 @@ class Settings(Section):
             ("collocations", "min_documents", spread),
             ("vocabulary", "min_count", word_count),
             ("vocabulary", "min_documents", spread),
+            ("window", "min_count", by_size((0, 1), (1.5e7, 2), (3e8, 3), (1e9, 5))),
         ):
             if chosen[section][key] == "auto":
                 chosen[section][key] = value
@@ -188,7 +194,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "phrases": {"min_npmi": 0.5},
         "vocabulary": {"min_count": 20, "min_documents": 1},
         "window": {"size": 20, "min_count": 5, "weighting": "flat", "slots": 0, "coordination": False},
-        "contexts": {"score": "mi"},
+        "contexts": {"size": 500, "score": "mi"},
         "neighbours": {"distance": "rank"},
         "tree": {"linkage": "single"},
     },

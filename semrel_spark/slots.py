@@ -6,10 +6,12 @@ and punctuation count too. COORDINATED is across a conjunction or a comma, as in
 
 import numpy as np
 
-WINDOW, COORDINATED = 0, 9
+WINDOW, COORDINATED = 0, 5
+SPAN = 10  # slots -4 to 5 all differ modulo this, so they can index an array of this length
 
 # Slots of one family share a list of contexts.
-TOPIC, PLACE, SERIES = range(3)
+FAMILIES = 3
+TOPIC, PLACE, SERIES = range(FAMILIES)
 
 
 def family(slots: np.ndarray) -> np.ndarray:

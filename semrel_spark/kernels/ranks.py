@@ -5,7 +5,7 @@ Lists are in compressed rows: word `w` has the contexts `contexts[starts[w]:star
 
 import numpy as np
 
-from semrel_spark.kernels.best import offer
+from semrel_spark.kernels.best import NONE, offer
 from semrel_spark.kernels.jit import kernel, unsigned
 
 _HIT = 1 << 24  # a word's state is its number of hits times this, plus the sum of their differences
@@ -63,8 +63,8 @@ def nearest(
     columns: int,
     needed: int,
     size: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The `size` nearest words to each of `words` and their distances, exactly; -1 where fewer exist.
+) -> np.ndarray:
+    """The `size` nearest words to each of `words`, exactly, as the rows of `best`.
 
     Sweeps the rank difference d = 0, 1, 2, ... through the index, so a word's first `needed` hits are
     its smallest differences. Once `size` words are complete the sweep stops: a word with h hits that
@@ -73,8 +73,7 @@ def nearest(
     """
     vocabulary = len(starts) - 1
     longest = (starts[1:] - starts[:-1]).max()
-    neighbours = np.full((len(words), size), -1, np.int32)
-    distances = np.full((len(words), size), np.inf)
+    heaps = np.full((len(words), size), NONE, np.int64)
     state = np.zeros(vocabulary, np.int32)
     complete = np.empty(vocabulary + 1, np.int32)
     rank_of = np.full(columns, -1, np.int32)
@@ -105,16 +104,16 @@ def nearest(
                         at += step
                     cursors[rank, side] = at
         for other in complete[:completed]:
-            offer(neighbours[row], distances[row], other, float(state[other] - full))
+            offer(heaps, row, state[other] - full, other)
         if gap < longest - 1:
-            fewest = np.int32(max(needed - np.int64(distances[row, -1]) // (gap + 1), 1) * _HIT)
+            fewest = np.int32(max(needed - (heaps[row, 0] >> 32) // (gap + 1), 1) * _HIT)
             for other in range(vocabulary):
                 if fewest <= state[other] < full:
                     missing, so_far = needed - state[other] // _HIT, state[other] % _HIT
-                    if so_far + missing * (gap + 1) <= distances[row, -1]:
+                    if so_far + missing * (gap + 1) <= heaps[row, 0] >> 32:
                         rest = _finish(rank_of, contexts[starts[other] : starts[other + 1]], gap, missing, gaps)
                         if rest >= 0:
-                            offer(neighbours[row], distances[row], other, float(so_far + rest))
+                            offer(heaps, row, so_far + rest, other)
         state[:] = 0
         rank_of[own] = -1
-    return neighbours, distances
+    return heaps

@@ -3,7 +3,7 @@
 from typing import cast
 
 from semrel_spark.settings import Settings
-from semrel_spark.stages import lexicon, merges, ngrams, pairs, phrases, vocabulary
+from semrel_spark.stages import contexts, lexicon, merges, neighbours, ngrams, pairs, phrases, tree, vocabulary
 from semrel_spark.runtime.workspace import Workspace
 from semrel_spark.store.stream import Stream
 from semrel_spark.store.tables import Output
@@ -23,5 +23,12 @@ def run_stages(work: Workspace, text: Output, given: Settings, language: Languag
     used = work.stage("phrases", phrases.run, stream, candidates, language.code, settings.collocations.min_documents)
     merged = work.stage("merges", merges.run, words, used, language, settings.phrases, protected)
     entries = work.stage("vocabulary", vocabulary.run, stream, merged, settings.vocabulary)
+    neighbours.check_size(entries.facts["rows"], settings.neighbours)
     counted = work.stage("pairs", pairs.run, stream, merged, entries, settings.window, language.code)
+    best = work.stage("contexts", contexts.run, entries, counted, settings.contexts, settings.window.size)
+    lists = neighbours.Lists(entries, best)
+    distance = settings.neighbours.distance
+    scaled = work.stage("scales", neighbours.scale, lists) if distance == "cosine" else None
+    nearest = work.stage("neighbours", neighbours.run, lists, scaled, settings.neighbours)
+    work.stage("tree", tree.run, lists.words, nearest, settings.tree.linkage, distance)
     return settings

@@ -103,9 +103,12 @@ class Cluster:
     def blocks(self, tokens: float) -> int:
         """How many blocks the next shuffles have. Also sizes Spark's partitions to match."""
         count = self.tasks(tokens * 2)
+        self.expect_blocks(count)
+        return count
+
+    def expect_blocks(self, count: int) -> None:
         # Spark deals blocks to partitions by hash. Spare partitions keep two from meeting in one.
         self.session().conf.set("spark.sql.shuffle.partitions", str(2 * count + 1))
-        return count
 
     def scatter(self, task: Callable[[T], Blocks], items: Sequence[T]) -> "DataFrame":
         """The blocks that `task` yields, with one Spark task for each item."""

@@ -5,7 +5,6 @@ enough. Only a candidate of n words is extended to n + 1, which loses nothing: n
 frequent than its beginning. Every task holds the candidates, at 48 bytes each.
 """
 
-import functools
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.kernels import tally, trie
 from semrel_spark.stages.cluster import Blocks, Cluster, by_block, joined
 from semrel_spark.stages.lexicon import load_terms
+from semrel_spark.stages.worker_cache import held
 from semrel_spark.store import files
 from semrel_spark.store.stream import Shard, Stream
 from semrel_spark.store.tables import arrays, part_uris
@@ -33,7 +33,7 @@ class Level(NamedTuple):
     table: np.ndarray
 
 
-@functools.lru_cache(maxsize=20)
+@held
 def load_level(folder: str, length: int) -> Level:
     parts = pa.concat_tables(map(files.read_arrow, part_uris(f"{folder}/{length}")))
     keys, counts = arrays(parts, "key", "count")

@@ -60,6 +60,7 @@ SCHEMAS: dict[str, pa.Schema] = {
             "score": pa.float32(),
             "weight": _ID,
         },
+        "scales": {"word_id": _ID, "scale": _ID},
         "neighbours": {"word_id": _ID, "rank": _ID, "neighbour_id": _ID, "distance": _REAL},
         "tree": {
             "node": _ID,
@@ -70,6 +71,14 @@ SCHEMAS: dict[str, pa.Schema] = {
             "left_word": _ID,
             "right_word": _ID,
             "word_distance": _REAL,
+        },
+        "senses": {
+            "word_id": _ID,
+            "word": _TEXT,
+            "sense": _ID,
+            "share": _REAL,
+            "neighbours": pa.list_(_TEXT),
+            "contexts": pa.list_(_TEXT),
         },
         "examples": {"word_id": _ID, "before": _TEXT, "match": _TEXT, "after": _TEXT, "document": _TEXT},
     }.items()

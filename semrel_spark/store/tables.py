@@ -1,19 +1,19 @@
 """A table is a folder of Parquet parts with a declared schema."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from semrel_spark.errors import UserError
 from semrel_spark.store import files
 from semrel_spark.store.schemas import SCHEMAS
 
-_ROW_GROUP = 1 << 16  # small enough that one word's rows are found quickly
+_ROW_GROUP = 1 << 15  # small enough that one word's rows are found quickly
 
 
 def write_part(folder: str, name: str, number: int, columns: Mapping[str, Any]) -> int:
@@ -38,6 +38,13 @@ def part_uris(folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in files.listing(folder) if name.startswith("part-")]
 
 
+def open_part(uri: str) -> pq.ParquetFile:
+    try:
+        return pq.ParquetFile(files.open_file(uri))
+    except (pa.ArrowInvalid, OSError) as error:
+        raise UserError(f"{uri} is damaged: {error}") from None
+
+
 def arrays(table: pa.Table, *names: str) -> tuple[np.ndarray, ...]:
     """Columns as writable NumPy arrays, so that kernels are compiled for one kind of array only."""
     return tuple(np.require(table[name].to_numpy(), requirements="W") for name in names)
@@ -55,39 +62,41 @@ class StoredTable:
     folder: str
     parts: int
 
-    def _files(self) -> Iterator[pq.ParquetFile]:
+    @functools.cached_property
+    def files(self) -> list[pq.ParquetFile]:
+        """Once open, a local table stays readable even if a later run prunes it."""
         uris = part_uris(self.folder)
         if len(uris) != self.parts:
             raise UserError(
                 f"{self.folder} holds {len(uris)} of its {self.parts} parts. "
                 "The result was copied in part, or a later run has pruned it."
             )
-        for uri in uris:
-            try:
-                yield pq.ParquetFile(files.open_file(uri))
-            except (pa.ArrowInvalid, OSError) as error:
-                raise UserError(f"{uri} is damaged: {error}") from None
+        return [open_part(uri) for uri in uris]
+
+    @functools.cached_property
+    def _id_ranges(self) -> list[tuple[pq.ParquetFile, int, int, int]]:
+        found = ((file, n, file.metadata.row_group(n).column(0).statistics) for file, n in self.row_groups())
+        return [(file, n, bounds.min, bounds.max) for file, n, bounds in found if bounds and bounds.has_min_max]
 
     def _join(self, pieces: Sequence[pa.Table], columns: Sequence[str] | None) -> pa.Table:
         schema = SCHEMAS[self.name]
         return pa.concat_tables(pieces) if pieces else schema.empty_table().select(columns or schema.names)
 
     def row_groups(self) -> Iterator[tuple[pq.ParquetFile, int]]:
-        return ((file, group) for file in self._files() for group in range(file.num_row_groups))
+        return ((file, group) for file in self.files for group in range(file.num_row_groups))
 
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
-        return self._join([file.read(columns) for file in self._files()], columns)
+        return self._join([file.read(columns) for file in self.files], columns)
 
     def rows_of(self, ids: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows whose first column is in `ids`. Only row groups that can hold them are read."""
         wanted = np.sort(np.asarray(ids, np.int32))
         key = SCHEMAS[self.name].names[0]
         pieces = []
-        for file, group in self.row_groups():
-            bounds = file.metadata.row_group(group).column(0).statistics
-            if bounds and np.searchsorted(wanted, bounds.min) < np.searchsorted(wanted, bounds.max, "right"):
+        for file, group, low, high in self._id_ranges:
+            if np.searchsorted(wanted, low) < np.searchsorted(wanted, high, "right"):
                 rows = file.read_row_group(group, columns, use_threads=False)
-                pieces.append(rows.filter(pc.is_in(rows[key], pa.array(wanted))))
+                pieces.append(rows.filter(np.isin(rows[key].to_numpy(), wanted)))
         return self._join(pieces, columns)
 
 

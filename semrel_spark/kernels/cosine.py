@@ -1,0 +1,96 @@
+"""Exact nearest neighbours by dot product over sparse vectors of small, positive integers.
+
+Word `w` has `weights[starts[w]:starts[w + 1]]` in the same slice of `columns`, and a squared length of at
+most 2^30. Words are dealt to *tiles* by id modulo their number. A tile is indexed by column, and is small
+enough that its sums stay in the fastest cache. Each pair of words is scored once, in one of its two tiles.
+"""
+
+import numpy as np
+
+from semrel_spark.kernels.best import offer
+from semrel_spark.kernels.jit import kernel, prefetch, unsigned
+
+TILE = 8192  # words; no more than fit in 16 bits
+_CHUNK = 32
+
+
+@kernel
+def _add_products(
+    sums: np.ndarray, columns: np.ndarray, weights: np.ndarray, spans: np.ndarray, postings: np.ndarray
+) -> None:
+    last = len(columns) - 1
+    for i in range(len(columns)):
+        prefetch(spans, 2 * columns[unsigned(min(i + 12, last))])
+        prefetch(postings, spans[unsigned(columns[unsigned(min(i + 4, last))]), 0])
+        weight, column = np.uint32(weights[i]), unsigned(columns[i])
+        at, end = unsigned(spans[column, 0]), unsigned(spans[column, 1])
+        while at + unsigned(4) <= end:
+            for step in range(4):  # unrolled by the compiler
+                posting = postings[at + unsigned(step)]
+                sums[unsigned(posting & 0xFFFF)] += weight * (posting >> 16)
+            at += unsigned(4)
+        while at < end:
+            sums[unsigned(postings[at] & 0xFFFF)] += weight * (postings[at] >> 16)
+            at += unsigned(1)
+
+
+@kernel
+def _least(heaps: np.ndarray, word: int) -> int:
+    """The smallest product that can still enter a word's row."""
+    return max(-(heaps[word, 0] >> 32), 1)
+
+
+@kernel
+def search_tile(
+    tile: int,
+    tiles: int,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    width: int,
+    heaps: np.ndarray,
+    probing: bool,
+) -> None:
+    """Offer this tile's share of all pairs to `heaps`, at a cost of minus their product.
+
+    When `probing`, every word is offered this tile's words instead, and no others.
+    """
+    members = np.arange(tile, len(heaps), tiles)
+    sizes = np.zeros(width + 1, np.int32)
+    for word in members:
+        for column in columns[starts[word] : starts[word + 1]]:
+            sizes[column + 1] += 1
+    spans = np.empty((width + 1, 2), np.int32)  # of each column's postings: `weight << 16 | member`
+    spans[:, 0] = spans[:, 1] = np.cumsum(sizes)
+    postings = np.empty(spans[-1, 0], np.uint32)
+    sums = np.zeros((len(members) // _CHUNK + 1) * _CHUNK, np.int32)
+    needed = np.ones(len(sums), np.int32)
+
+    # The tile's own words come first, each meeting those before it. Then half of the other tiles.
+    for step in range(tiles if probing else tiles // 2 + 1):
+        if probing and step > 0:
+            needed[:] = 1 << 30 | 1
+        elif 2 * step == tiles and tile >= step:
+            break
+        for word in range((tile + step) % tiles, len(heaps), tiles):
+            own = slice(starts[word], starts[word + 1])
+            _add_products(sums, columns[own], weights[own], spans, postings)
+            least = np.int32(_least(heaps, word))
+            for first in range(0, len(sums), _CHUNK):
+                wanted = False
+                for i in range(_CHUNK):
+                    wanted |= sums[unsigned(first + i)] >= min(least, needed[unsigned(first + i)])
+                if wanted:
+                    for i in range(first, first + _CHUNK):
+                        if sums[unsigned(i)] >= least:
+                            offer(heaps, word, -sums[i], members[i])
+                            least = np.int32(_least(heaps, word))
+                        if sums[unsigned(i)] >= needed[unsigned(i)]:
+                            offer(heaps, members[i], -sums[i], word)
+                            needed[i] = _least(heaps, members[i])
+            sums[:] = 0
+            if step == 0:
+                needed[word // tiles] = least
+                for at in range(starts[word], starts[word + 1]):
+                    postings[spans[columns[at], 1]] = np.int64(weights[at]) << 16 | word // tiles
+                    spans[columns[at], 1] += 1

@@ -1,0 +1,145 @@
+"""Building a dendrogram: the union-find of S&R's Fig. 2, and average link over a graph."""
+
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
+
+from semrel_spark.kernels.jit import kernel
+
+
+@kernel
+def _find(parents: np.ndarray, word: int) -> int:
+    """The root of a word's cluster, with path compression."""
+    root = word
+    while parents[root] != root:
+        root = parents[root]
+    while parents[word] != root:
+        parents[word], word = root, parents[word]
+    return root
+
+
+@kernel
+def join(words: int, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """Take edges in order, and merge the clusters at their ends if they differ.
+
+    Returns a row for each merge: the edge, the nodes of its first and second word, and the new size.
+    Words are the nodes below `words`, and merge `i` makes node `words + i`.
+    """
+    parents, nodes, sizes = np.arange(words), np.arange(words), np.ones(words, np.int64)
+    merges = np.empty((words, 4), np.int64)
+    made = 0
+    for edge in range(len(firsts)):
+        a, b = _find(parents, np.int64(firsts[edge])), _find(parents, np.int64(seconds[edge]))
+        if a != b:
+            merges[made] = edge, nodes[a], nodes[b], sizes[a] + sizes[b]
+            if sizes[a] < sizes[b]:
+                a, b = b, a
+            parents[b], nodes[a], sizes[a] = a, words + made, sizes[a] + sizes[b]
+            made += 1
+    return merges[:made]
+
+
+@kernel
+def _gather(links: np.ndarray, cluster: int, parents: np.ndarray, row_of: np.ndarray) -> np.ndarray:
+    """Links renamed to the clusters that they now reach, and summed. Works in place."""
+    size = 0
+    for i in range(len(links)):
+        other, total = _find(parents, links[i, 0]), links[i, 1]
+        if other == cluster:
+            continue
+        if row_of[other] < 0:
+            row_of[other] = size
+            links[size, 0], links[size, 1] = other, 0
+            size += 1
+        links[row_of[other], 1] += total
+    for i in range(size):
+        row_of[links[i, 0]] = -1
+    return links[:size]
+
+
+@kernel
+def adjacency(
+    words: int, firsts: np.ndarray, seconds: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's edges as compressed rows of (other word, value)."""
+    ends = np.zeros(words + 2, np.int64)
+    ends[2:] = np.cumsum(np.bincount(firsts, minlength=words) + np.bincount(seconds, minlength=words))
+    links = np.empty((2 * len(values), 2), np.int64)
+    for edge in range(len(values)):
+        for word, other in ((firsts[edge], seconds[edge]), (seconds[edge], firsts[edge])):
+            links[ends[word + 1], 0], links[ends[word + 1], 1] = other, values[edge]
+            ends[word + 1] += 1
+    return ends[:-1], links
+
+
+@kernel
+def average_link(starts: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Merges by nearest-neighbour chain: one word of each side, and the mean similarity of their words.
+
+    Takes an `adjacency` of similarities, and overwrites it; what is not linked has similarity 0. A merge
+    follows those that made its sides and is never more similar than they, so a stable sort orders them.
+    """
+    count = len(starts) - 1
+    own = [links[starts[i] : starts[i + 1]] for i in range(count)]
+    parents, sizes, row_of = np.arange(count), np.ones(count, np.int64), np.full(count, -1)
+    formed_at = np.full(count, np.inf)
+    merges, means = np.empty((count, 2), np.int64), np.empty(count)
+    chain = np.empty(count + 1, np.int64)
+    made = depth = seed = 0
+    while seed < count:
+        if depth == 0:
+            chain[0], depth = _find(parents, seed), 1
+        top, previous = chain[depth - 1], chain[depth - 2] if depth > 1 else -1
+        own[top] = near = _gather(own[top], top, parents, row_of)
+        best, mean = -1, -1.0
+        for i in range(len(near)):
+            other = near[i, 0]
+            value = near[i, 1] / (sizes[top] * sizes[other])
+            # A tie goes to the previous cluster, so that the chain ends; then to the lower id.
+            if value > mean or (value == mean and best != previous and (other == previous or other < best)):
+                best, mean = other, value
+        if best < 0:  # a finished tree of the forest
+            depth, seed = 0, seed + 1
+        elif best != previous:
+            chain[depth] = best
+            depth += 1
+        else:
+            kept, gone = min(top, best), max(top, best)
+            parents[gone], sizes[kept] = kept, sizes[top] + sizes[best]
+            own[kept], own[gone] = np.concatenate((own[top], own[best])), links[:0]
+            formed_at[kept] = min(mean, formed_at[top], formed_at[best])  # against rounding
+            merges[made, 0], merges[made, 1], means[made] = kept, gone, formed_at[kept]
+            made += 1
+            depth -= 2
+    return merges[:made], means[:made]
+
+
+@kernel
+def closest_edges(
+    words: int, lefts: np.ndarray, rights: np.ndarray, sizes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each merge, the first edge that links its two sides, and that edge's word on the left side."""
+    # With the leaves laid out in a row, the merge that unites two is the latest between their places.
+    offsets = np.full(words + len(lefts), -1)
+    latest = np.full((int(np.log2(words)) + 1, words), len(lefts), np.int32)
+    free = 0
+    for node in range(len(offsets) - 1, -1, -1):
+        merge = node - words
+        if offsets[node] < 0:
+            offsets[node] = free
+            free += sizes[merge] if merge >= 0 else 1
+        if merge >= 0:
+            offsets[lefts[merge]] = offsets[node]
+            offsets[rights[merge]] = offsets[node] + (sizes[lefts[merge] - words] if lefts[merge] >= words else 1)
+            latest[0, offsets[rights[merge]] - 1] = merge
+    for level in range(1, len(latest)):
+        half = 1 << level - 1
+        latest[level, :-half] = np.maximum(latest[level - 1, :-half], latest[level - 1, half:])
+    closest, left_words = np.full(len(lefts) + 1, -1), np.empty(len(lefts) + 1, np.int64)
+    for edge in range(len(firsts)):
+        a, b = firsts[edge], seconds[edge]
+        low, high = min(offsets[a], offsets[b]), max(offsets[a], offsets[b])
+        level = 63 - leading_zeros(high - low)
+        merge = max(latest[level, low], latest[level, high - (1 << level)])
+        if closest[merge] < 0:
+            closest[merge], left_words[merge] = edge, a if offsets[a] == low else b
+    return closest[:-1], left_words[:-1]

@@ -1,0 +1,105 @@
+"""Each word's best contexts (S&R, §3), ranked by a window function.
+
+A row for each pair would keep the JVM busy for longer than the rest of the job. So tasks stream through
+the pairs and emit a row for each *band* of scores in a list, with its contexts packed inside. The window
+function ranks the bands of each list, from whichever batches they came, and cuts the list; a kernel then
+orders the contexts within each band.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from semrel_spark import slots
+from semrel_spark.errors import UserError
+from semrel_spark.kernels import bands
+from semrel_spark.settings import ContextSettings
+from semrel_spark.stages.association import Scorer
+from semrel_spark.stages.cluster import Cluster
+from semrel_spark.stages.vocabulary import load_vocabulary
+from semrel_spark.store.schemas import SCHEMAS
+from semrel_spark.store.tables import Output, arrays, open_part, part_uris, write_part
+
+_BANDS = "block int, list int, band int, size int, batch int, contexts binary"
+_BATCH = 1 << 17  # pairs; the arrays of one batch fit in the processor's cache
+
+
+def _packing(scorer: Scorer) -> np.dtype:
+    """The narrowest record that holds a context."""
+    count = np.min_scalar_type(int(load_vocabulary(scorer.vocabulary).counts[0]) * 2 * scorer.window)
+    key = np.float32 if scorer.settings.score == "smoothed" else np.float64
+    return np.dtype([("slot", np.int8), ("context", np.int32), ("count", count), ("key", key)])
+
+
+def _candidates(scorer: Scorer, uris: list[str], blocks: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    margins, packing = scorer.margins(), _packing(scorer)
+    for block in [number for batch in blocks for number in batch["id"].to_pylist()]:
+        for number, batch in enumerate(open_part(uris[block]).iter_batches(_BATCH, use_threads=False)):
+            words, names, contexts, counts, _ = pairs = arrays(batch, *SCHEMAS["pairs"].names)
+            keys = scorer.keys(margins, *pairs)
+            order, rows = bands.best_bands(words * slots.FAMILIES + slots.family(names), keys, scorer.limits)
+            packed = np.empty(len(order), packing)
+            for name, column in zip(packing.names or (), (names, contexts, counts, keys), strict=True):
+                packed[name] = column[order]
+            offsets = (np.append(0, np.cumsum(rows[:, 2])) * packing.itemsize).astype(np.int32)
+            payloads = pa.Array.from_buffers(pa.binary(), len(rows), [None, *map(pa.py_buffer, (offsets, packed))])
+            columns = (np.full(len(rows), block), *rows.T, np.full(len(rows), number))
+            yield pa.record_batch([*(c.astype(np.int32) for c in columns), payloads], list("012345"))
+
+
+def _write_lists(out: str, scorer: Scorer, rows: pa.Table) -> pa.Table:
+    # Batches follow the order of the pairs, so a tie goes to the lower id.
+    rows = rows.sort_by([("list", "ascending"), ("band", "descending"), ("batch", "ascending")]).combine_chunks()
+    lists, before, sizes = arrays(rows, "list", "before", "size")
+    packed = np.frombuffer(rows["contexts"].chunk(0).buffers()[2], _packing(scorer), sizes.sum())
+    firsts = np.flatnonzero(np.diff(lists, prepend=-1) | np.diff(before, prepend=-1))
+    bounds = np.append(0, np.cumsum(sizes))[np.append(firsts, len(sizes))]
+    lists, keys = lists[firsts], packed["key"].astype(np.float64)
+    items, owners, ranks = bands.rank_bands(keys, bounds, before[firsts], scorer.limits[lists % slots.FAMILIES])
+
+    starts = np.flatnonzero(ranks == 1)
+    words, lists = (lists // slots.FAMILIES)[owners], lists[owners[starts]]
+    ranked = {"word_id": words, "slot": packed["slot"][items], "rank": ranks}
+    ranked |= {"context_id": packed["context"][items], "count": packed["count"][items]}
+    scores = scorer.scores(words, ranked["context_id"], ranked["count"], keys[items])
+    ranked["score"] = scores.astype(np.float32)
+    ranked["weight"], own = scorer.weights(lists, starts, scores)
+
+    # A word as its own context has rank 0.
+    at = starts[own > 0]
+    itself = {"word_id": words[at], "slot": ranked["slot"][at], "context_id": words[at], "weight": own[own > 0]}
+    columns = {name: np.insert(column, at, itself.get(name, 0)) for name, column in ranked.items()}
+    write_part(out, "contexts", rows["block"][0].as_py(), columns)
+    return pa.table({"rows": [len(words)], "words": [len(np.unique(words[starts]))]})
+
+
+def run(
+    cluster: Cluster, out: str, vocabulary: Output, pairs: Output, settings: ContextSettings, window: int
+) -> dict[str, Any]:
+    from pyspark.sql import Window
+    from pyspark.sql import functions as F
+
+    scorer = Scorer(vocabulary, pairs, settings, window)
+    uris = part_uris(f"{pairs.folder}/pairs")
+    cluster.expect_blocks(len(uris))
+    blocks = cluster.session().range(len(uris), numPartitions=len(uris))
+    candidates = blocks.mapInArrow(partial(_candidates, scorer, uris), _BANDS)
+
+    better = Window.partitionBy("block", "list").orderBy(F.desc("band")).rangeBetween(Window.unboundedPreceding, -1)
+    limit = F.array(*map(F.lit, scorer.limits.tolist()))[F.col("list") % slots.FAMILIES]
+    best = (
+        candidates.repartition("block")
+        .withColumn("before", F.coalesce(F.sum("size").over(better), F.lit(0)))
+        .where(F.col("before") < limit)
+    )
+    written = best.groupBy("block").applyInArrow(lambda rows: _write_lists(out, scorer, rows), "rows long, words long")
+    totals = written.collect()
+    if not totals:
+        raise UserError(
+            "No word has a context: no two words occur together often enough. "
+            "Lower window.min_count, or add text."
+        )
+    return {"rows": sum(row.rows for row in totals), "words": sum(row.words for row in totals)}
