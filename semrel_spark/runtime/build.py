@@ -1,18 +1,20 @@
 """A whole run: check, read, compute, publish."""
 
-import contextlib
-import functools
 import os
 import platform
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Union
 
-from semrel_spark.errors import UserError
+from semrel_spark.errors import SemrelError
 from semrel_spark.readers.listing import Inputs, list_inputs
-from semrel_spark.runtime import fingerprints, session
+from semrel_spark.runtime import fingerprints
+from semrel_spark.runtime.failures import plain_failures
+from semrel_spark.runtime.session import LazySession
+from semrel_spark.query import diff
+from semrel_spark.query.result import Result
 from semrel_spark.runtime.pipeline import run_stages
 from semrel_spark.runtime.workspace import Progress, Workspace, check_destination
 from semrel_spark.settings import Settings
@@ -27,31 +29,6 @@ if TYPE_CHECKING:
 
 Corpus = Union[Sequence[str], "DataFrame"]
 _LISTED = 1000  # files named in the manifest; the corpus stage keeps the whole list
-
-
-@contextlib.contextmanager
-def _lazy_session(
-    given: "SparkSession | None", master: str | None, input_bytes: int, progress: Progress
-) -> Iterator[Callable[[], "SparkSession"]]:
-    """A function that gives the session. One that was there before is left as it was found."""
-    with contextlib.ExitStack() as cleanup:
-
-        @functools.cache
-        def get() -> "SparkSession":
-            from pyspark.sql import SparkSession
-
-            spark = given or SparkSession.getActiveSession()
-            if spark is None:
-                start = time.perf_counter()
-                spark = session.start_session(master, input_bytes)
-                cleanup.callback(spark.stop)
-                progress(f"{'spark':<13}{time.perf_counter() - start:6.1f} s   {spark.sparkContext.master}")
-            for key, value in session.SQL_SETTINGS.items():
-                cleanup.callback(spark.conf.set, key, str(spark.conf.get(key)))
-                spark.conf.set(key, value)
-            return spark
-
-        yield get
 
 
 def _describe_inputs(inputs: Inputs | None) -> dict[str, Any]:
@@ -77,7 +54,7 @@ def build(
 ) -> str:
     """Build and publish a result; return its URI. Whatever can be checked is, before Spark starts."""
     began = time.perf_counter()
-    with session.plain_failures():
+    with plain_failures():
         root = files.normalise(out)
         language = language_for(settings.text)
         protected = read_list(settings.phrases.protected, "phrases.protected") if settings.phrases.protected else []
@@ -92,8 +69,8 @@ def build(
             return root
 
         described = _describe_inputs(inputs)
-        with _lazy_session(spark, master, described["bytes"], progress) as get_spark:
-            work = Workspace(root, Cluster(get_spark, settings.run), progress)
+        with LazySession(spark, master, described["bytes"], progress) as session:
+            work = Workspace(root, Cluster(session, settings.run), progress)
             with work.lease():
                 reading = (settings.input, settings.text.drop_duplicates)
                 if inputs:
@@ -108,16 +85,27 @@ def build(
                     "fingerprint": identity,
                     "finished": datetime.now(UTC).isoformat(timespec="seconds"),
                     "seconds": round(time.perf_counter() - began, 2),
-                    "versions": fingerprints.versions("semrel-spark", "pyspark", "numba", "numpy", "pyarrow")
+                    "versions": fingerprints.versions("semrel-spark", "pyspark", "numba", "numpy", "pyarrow", "scikit-learn")
                     | {"python": platform.python_version(), "code": fingerprints.code_version()},
                     "settings": chosen.model_dump(),
                     "inputs": described,
+                    "spark_seconds": round(session.seconds, 2),
                     "stages": work.records,
                 }
                 work.record_run(manifest)
+                if previous and settings.run.max_change < 1:
+                    _check_change(root, work.run_id, settings.run.max_change)
                 work.publish(manifest)
                 work.prune(settings.run.keep_runs, settings.run.keep_tokens)
     return root
+
+
+def _check_change(root: str, run: str, limit: float) -> None:
+    if (change := diff.change(Result(root), Result(root, run))) > limit:
+        raise SemrelError(
+            f"Not published: the result changed by {change:.3f}, over run.max_change of {limit}. Look at it with "
+            f"`semrel diff {root} {root} --new-run {run}`. To publish it, run again with a higher limit."
+        )
 
 
 def _is_whole(root: str, manifest: dict[str, Any]) -> bool:

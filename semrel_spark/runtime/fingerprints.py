@@ -15,8 +15,8 @@ from pydantic import BaseModel
 from semrel_spark.store.tables import Output
 
 # Libraries whose version can change a table.
-_LIBRARIES = ("simplemma", "pystemmer", "regex", "scikit-learn")
-_NOT_IN_A_BUILD = ("__pycache__", "cli", "export", "report")
+_LIBRARIES = ("simplemma", "pystemmer", "regex")
+_NOT_IN_A_BUILD = ("__pycache__", "cli", "export", "report", "query", "evaluation")
 
 
 def versions(*extra: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Starting Spark, and turning its failures into messages."""
+"""Starting Spark."""
 
 import contextlib
 import os
@@ -6,14 +6,16 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
-from semrel_spark.errors import SemrelError, UserError
+from semrel_spark.errors import UserError
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -26,6 +28,7 @@ SQL_SETTINGS = {
     "spark.sql.shuffle.partitions": "8",
 }
 _OLDEST_JAVA = 17
+_CHATTER = re.compile("WARNING: Using incubator|Setting default log level|To adjust logging|Picked up ")
 
 
 def _check_java() -> None:
@@ -65,46 +68,90 @@ def _local_settings(master: str | None, input_bytes: int) -> dict[str, str]:
     }
 
 
+def _relay(pipe: int) -> None:
+    with open(pipe, errors="replace") as lines:
+        sys.stderr.writelines(line for line in lines if not _CHATTER.match(line))
+
+
+def _launch(settings: dict[str, str]) -> None:
+    """Start the JVM with what it prints sent to standard error, less its greetings."""
+    from pyspark import SparkConf, SparkContext
+    from pyspark.java_gateway import launch_gateway
+
+    logging = Path(str(resources.files("semrel_spark.runtime") / "log4j2.properties")).as_uri()
+    options = {"spark.driver.extraJavaOptions": f'"-Dlog4j2.configurationFile={logging}" -XX:+UseParallelGC'}
+    conf = SparkConf(loadDefaults=False).setAll(list((options | settings).items()))
+    gateway = SparkContext._gateway  # the JVM outlives a session
+    if gateway is None:
+        reading, writing = os.pipe()
+        threading.Thread(target=_relay, args=(reading,), daemon=True).start()
+        try:
+            gateway = launch_gateway(conf, {"stdout": writing, "stderr": writing})
+        finally:
+            os.close(writing)
+    SparkContext(conf=conf, gateway=gateway)
+
+
 def start_session(master: str | None, input_bytes: int, extra: dict[str, str] | None = None) -> "SparkSession":
     """Under spark-submit, the session that it set up. Otherwise a quiet one, local unless told."""
     from pyspark.sql import SparkSession
 
-    settings = {"spark.ui.showConsoleProgress": "false"}
-    if "PYSPARK_GATEWAY_PORT" in os.environ:
-        settings |= {"spark.master": master} if master else {}
-    else:
+    settings = {"spark.app.name": "semrel", "spark.ui.showConsoleProgress": "false"}
+    settings |= {"spark.master": master} if master else {}
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:
         _check_java()
         if master is None or master.startswith("local"):
             settings |= _local_settings(master, input_bytes)
             os.environ["PYSPARK_PYTHON"] = sys.executable
-        else:
-            settings["spark.master"] = master
-        logging = resources.files("semrel_spark.runtime") / "log4j2.properties"
-        settings["spark.driver.extraJavaOptions"] = f'"-Dlog4j2.configurationFile={Path(str(logging)).as_uri()}" -XX:+UseParallelGC'
-    builder = SparkSession.builder.appName("semrel").config(map=dict(settings | (extra or {})))
-    return builder.getOrCreate()
+        _launch(settings | (extra or {}))
+    return SparkSession.builder.config(map=dict(settings)).getOrCreate()
 
 
-@contextlib.contextmanager
-def plain_failures() -> Iterator[None]:
-    """Report a known cause, from a task or from the driver, without the stack traces around it."""
-    try:
-        yield
-    except SemrelError:
-        raise
-    except Exception as error:
-        text = f"{type(error).__name__}: {error}"
-        if found := re.search(r"^semrel_spark\.errors\.UserError: (.*)", text, re.MULTILINE):
-            raise UserError(found[1]) from None
-        if found := re.search(r"ModuleNotFoundError: No module named '([^'.]+)", text):
-            raise UserError(
-                f"The executors' Python lacks the library {found[1]}. Install semrel-spark on them, or "
-                "pack an environment with scripts/pack-env.sh and pass it to scripts/submit.sh --env."
-            ) from None
-        if found := re.search(r"^.*(No space left on device|Disk quota exceeded).*", text, re.MULTILINE):
-            raise SemrelError(f"The disk is full, and nothing was published. {found[0].strip()[:400]}") from None
-        if found := re.search(r"Could not parse Master URL: .*|Master must either be .*", text):
-            raise UserError(f"--master: {found[0]}") from None
-        if isinstance(error, OSError):
-            raise SemrelError(f"{error}") from None
-        raise
+def _check_executors(spark: "SparkSession") -> None:
+    """Fail now if the executors lack a library, or have another release of this package."""
+
+    def release(_: object) -> list[str]:
+        from semrel_spark.runtime import fingerprints, pipeline  # noqa: F401
+
+        return [fingerprints.code_version()]
+
+    if spark.sparkContext.parallelize([0], 1).mapPartitions(release).collect() != release(None):
+        raise UserError(
+            "The executors have another version of semrel-spark or of a library that decides its tables "
+            "(simplemma, PyStemmer, regex). Pack the environment again with scripts/pack-env.sh."
+        )
+
+
+class LazySession(contextlib.ExitStack):
+    """Call it for a session, which is started if need be. One that was there is left as it was found."""
+
+    def __init__(
+        self, given: "SparkSession | None", master: str | None, input_bytes: int, progress: Callable[[str], None]
+    ) -> None:
+        super().__init__()
+        self._given, self._master, self._input_bytes, self._progress = given, master, input_bytes, progress
+        self._spark: SparkSession | None = None
+        self._lock = threading.Lock()
+        self.seconds = 0.0
+
+    def __call__(self) -> "SparkSession":
+        with self._lock:
+            self._spark = self._spark or self._start()
+        return self._spark
+
+    def _start(self) -> "SparkSession":
+        start = time.perf_counter()
+        from pyspark.sql import SparkSession
+
+        spark = self._given or SparkSession.getActiveSession()
+        if spark is None:
+            spark = start_session(self._master, self._input_bytes)
+            self.callback(spark.stop)
+        for key, value in SQL_SETTINGS.items():
+            self.callback(spark.conf.set, key, str(spark.conf.get(key)))
+            spark.conf.set(key, value)
+        if not re.fullmatch(r"local(\[.*])?", spark.sparkContext.master):
+            _check_executors(spark)
+        self.seconds = time.perf_counter() - start
+        self._progress(f"{'spark':<13}{self.seconds:6.1f} s   {spark.sparkContext.master}")
+        return spark

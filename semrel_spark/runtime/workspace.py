@@ -92,8 +92,9 @@ class Workspace:
         if record is None:
             path = f"stages/{prefix}-{uuid.uuid4().hex[:6]}"
             folder = f"{self.root}/{path}"
-            start = time.perf_counter()
+            start, waited = time.perf_counter(), self._cluster.session.seconds
             facts = compute(self._cluster, folder, *arguments)
+            start += self._cluster.session.seconds - waited  # Spark's start is reported apart
             parts = {table: len(part_uris(f"{folder}/{table}")) for table in files.listing(folder) if table in SCHEMAS}
             record = {"path": path, "seconds": round(time.perf_counter() - start, 2), "facts": facts, "parts": parts}
             files.write_json(f"{folder}/stage.json", record)

@@ -10,7 +10,7 @@ import math
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -79,11 +79,17 @@ def balanced_ranges(costs: np.ndarray, count: int) -> list[int]:
     return sorted({0, *np.searchsorted(running, running[-1] * np.arange(1, count) / count).tolist(), len(costs)})
 
 
+class SessionSource(Protocol):
+    seconds: float  # spent waiting for Spark to start
+
+    def __call__(self) -> "SparkSession": ...
+
+
 @dataclass(frozen=True)
 class Cluster:
     """Spark, started when a stage first needs it, and how finely to cut the work."""
 
-    session: Callable[[], "SparkSession"]
+    session: SessionSource
     settings: RunSettings
 
     @property

@@ -12,7 +12,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.settings import PhraseSettings
 from semrel_spark.stages.cluster import Cluster
 from semrel_spark.stages.lexicon import load_terms
-from semrel_spark.stages.phrases import counts_of
+from semrel_spark.stages.phrases import counts_of, weakest_counts_of
 from semrel_spark.store import files
 from semrel_spark.store.stream import DOCUMENT, Shard, Stream
 from semrel_spark.store.tables import Output, part_uris, write_part
@@ -29,9 +29,8 @@ def _accepted(phrases: Output, settings: PhraseSettings, language: Language) -> 
     accepted = {}
     for rows in map(files.read_arrow, part_uris(f"{phrases.folder}/rows") if settings.merge else ()):
         rows = rows.filter((pc.field("count") >= settings.min_count) & (pc.field("size") <= settings.max_words))
-        counts = counts_of(rows)
         # Rounded, so that the last bit of a logarithm cannot decide anything.
-        npmi, pmi = measures.npmi(counts).round(9), measures.pmi(counts).round(9)
+        npmi, pmi = measures.npmi(weakest_counts_of(rows)).round(9), measures.pmi(counts_of(rows)).round(9)
         rows = rows.append_column("npmi", pa.array(npmi)).filter((npmi >= settings.min_npmi) & (pmi >= settings.min_mi))
         for row in rows.select(["term_ids", "npmi", "count", "words"]).to_pylist():
             accepted[tuple(row["term_ids"])] = row["npmi"], row["count"], language.spelling(" ".join(row["words"]))

@@ -70,9 +70,28 @@ def _name_counts(rows: np.ndarray, capitals: np.ndarray, counts: np.ndarray, lan
     return np.where(first >= 0.95 * np.bincount(rows, counts), first, both_ends)
 
 
+def _weakest_split(terms: np.ndarray, lexicon: Output, ngrams: Output) -> tuple[np.ndarray, np.ndarray]:
+    """The counts of each phrase's two parts, cut before the word where they are least bound to each other.
+
+    `entire united states` looks strong as `entire united` + `states`, but not as `entire` + `united states`.
+    """
+    kinds, counts = load_terms(lexicon)
+    phrases, length = terms.shape
+    text = np.column_stack([terms, np.zeros(phrases, terms.dtype)]).ravel()
+    levels = [load_level(ngrams.folder, n) for n in range(2, length)]
+    heads, tails = np.zeros((2, phrases, length), np.int64)  # by the place of the cut
+    for n, places, nodes in walk(text, trie.select(text, kinds == WORD, 0, len(text)), [x.table for x in levels]):
+        found = (counts if n == 1 else levels[n - 2].counts)[nodes]
+        rows, offsets = np.divmod(places, length + 1)
+        heads[rows[offsets == 0], n] = found[offsets == 0]
+        tails[rows[offsets == length - n], length - n] = found[offsets == length - n]
+    cuts = np.arange(phrases), np.argmax(heads.astype(np.float64) * tails, axis=1)
+    return heads[cuts], tails[cuts]
+
+
 def _describe(
     out: str, lexicon: Output, ngrams: Output, language: str, min_documents: int, block: int, parts: list[Any]
-) -> int:
+) -> tuple[int, int]:
     stored = lexicon.table("forms").read(["form", "term_id"])
     forms, term_of = load_forms(lexicon), stored["term_id"].to_numpy()
     has_capital = pc.utf8_is_upper(pc.utf8_slice_codeunits(forms, 0, 1)).to_numpy(zero_copy_only=False)
@@ -105,12 +124,14 @@ def _describe(
             "left_count": left,
             "right_count": right,
             "total": measures.table(totals[:, 0], left, right, lexicon.facts["words"]).total.astype(np.int64),
+            **dict(zip(("head_count", "tail_count"), _weakest_split(term_of[usual], lexicon, ngrams), strict=True)),
             "name_count": _name_counts(rows, has_capital[written], counts, language).astype(np.int64),
         }
-        pieces.append(pa.table(piece).filter(totals[:, 1] >= min_documents))
-    table = pa.concat_tables(pieces)
+        pieces.append(pa.table(piece))
+    every = pa.concat_tables(pieces)
+    table = every.filter(pc.field("documents") >= min_documents)
     files.write_arrow(f"{out}/rows/part-{block:05}", table)
-    return int(table.num_rows)
+    return table.num_rows, every.num_rows - table.num_rows
 
 
 def counts_of(phrases: pa.Table) -> measures.Table:
@@ -118,7 +139,12 @@ def counts_of(phrases: pa.Table) -> measures.Table:
     return measures.table(*arrays(phrases, "count", "left_count", "right_count", "total"))
 
 
+def weakest_counts_of(phrases: pa.Table) -> measures.Table:
+    return measures.table(*arrays(phrases, "count", "head_count", "tail_count", "total"))
+
+
 def run(cluster: Cluster, out: str, stream: Stream, ngrams: Output, language: str, min_documents: int) -> dict[str, Any]:
     observe = partial(_observe, stream, ngrams, cluster.blocks(stream.size / 2))
     describe = partial(_describe, out, stream.lexicon, ngrams, language, min_documents)
-    return {"rows": sum(cluster.aggregate(observe, cluster.shards(stream), describe))}
+    rows, narrow = map(sum, zip(*cluster.aggregate(observe, cluster.shards(stream), describe), strict=True))
+    return {"rows": rows, "too_few_documents": narrow}

@@ -27,6 +27,8 @@ SCHEMAS: dict[str, pa.Schema] = {
             "left_count": _COUNT,
             "right_count": _COUNT,
             "total": _COUNT,
+            "head_count": _COUNT,
+            "tail_count": _COUNT,
             "documents": _COUNT,
             "free_count": _COUNT,
             "bounded_count": _COUNT,

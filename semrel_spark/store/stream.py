@@ -80,6 +80,13 @@ class Stream:
             segment.blank(loaded[target], inside.start)
         return loaded
 
+    def glued(self, start: int, end: int) -> np.ndarray:
+        """For each token of a range, whether no space came before it."""
+        loaded = np.zeros(end - start, np.bool_)
+        for _, segment, inside, target in self.overlaps(start, end):
+            loaded[target] = segment.column("glued")[inside]
+        return loaded
+
     def document_at(self, position: int) -> int:
         """Where the document that holds `position` starts. That identifies it."""
         ((_, segment, inside, _),) = self.overlaps(position, position + 1)

@@ -88,6 +88,16 @@ class StoredTable:
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
         return self._join([file.read(columns) for file in self.files], columns)
 
+    def take(self, rows: np.ndarray) -> pa.Table:
+        """Rows by their ascending numbers. Only row groups that hold some are read."""
+        pieces, first = [], 0
+        for file, group in self.row_groups():
+            end = first + file.metadata.row_group(group).num_rows
+            if len(own := rows[np.searchsorted(rows, first) : np.searchsorted(rows, end)]):
+                pieces.append(file.read_row_group(group).take(own - first))
+            first = end
+        return self._join(pieces, None)
+
     def rows_of(self, ids: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows whose first column is in `ids`. Only row groups that can hold them are read."""
         wanted = np.sort(np.asarray(ids, np.int32))

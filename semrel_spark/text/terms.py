@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -25,6 +26,10 @@ class TermIndex:
     @functools.cached_property
     def terms(self) -> pa.Table:
         return self._stored_terms.read()
+
+    def forms_of(self, terms: Sequence[int] | np.ndarray) -> pa.Table:
+        """Rows of (key, term_id, count). A key comes once for each way in which it is written."""
+        return self._forms.filter(np.isin(self._forms["term_id"].to_numpy(), terms))
 
     def term_ids(self, words: Sequence[str]) -> list[int]:
         """The term of each word, or 0 if the corpus has none.

@@ -1,0 +1,177 @@
+"""Ranked phrases, a word's collocates, and the summary of the triage."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from semrel_spark import measures, slots, triage
+from semrel_spark.errors import UserError
+from semrel_spark.query import entries
+from semrel_spark.query.rows import Rows
+from semrel_spark.query.stored import Stored
+from semrel_spark.store.tables import arrays
+
+ORDERS = ("termhood", "count", *measures.MEASURES)
+
+
+class Collocation(NamedTuple):
+    words: tuple[str, ...]  # as usually written
+    count: int  # type: ignore[assignment]
+    documents: int
+    termhood: float
+    pmi: float
+    npmi: float
+    t: float
+    chi2: float
+    llr: float
+    log_dice: float
+    left_count: int  # of all words but the last
+    right_count: int
+    total: int
+    tags: str
+    nested: bool
+    name: bool
+    group: int | None
+    excluded: bool
+
+
+class Collocate(NamedTuple):
+    word: str
+    count: int  # type: ignore[assignment]
+    score: float
+
+
+class Group(NamedTuple):
+    """A row of Ben Mohamed et al.'s Table I, with the centroid and samples as in their Tables II and III."""
+
+    group: int
+    size: int
+    share: float
+    excluded: bool
+    pmi: float | None
+    t: float | None
+    llr: float | None
+    samples: list[str]
+
+
+class Filter(NamedTuple):
+    size: int | None = None
+    min_count: int = 0
+    min_score: float | None = None
+    group: int | None = None
+    tags: str | None = None  # such as "ADJ NOUN"; each may be a prefix, or * for any
+    names: bool | None = None  # only those, or none of them
+    nested: bool | None = None
+    excluded: bool | None = None
+
+
+def _check_order(measure: str, choices: tuple[str, ...] = ORDERS) -> None:
+    if measure not in choices:
+        raise UserError(f"Unknown measure {measure!r}. Choose from {', '.join(choices)}.")
+
+
+def _known_terms(store: Stored, word: str) -> list[int]:
+    if not (terms := entries.terms_of(store, word)) or not all(terms):
+        raise entries.unknown(store, word)
+    return terms
+
+
+def _holding(store: Stored, terms: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows whose phrase holds these terms in a row, and at which of its words they start."""
+    column = store.stored("collocations").read(["term_ids"])[0]
+    ends, flat = np.cumsum(pc.list_value_length(column)), pc.list_flatten(column).to_numpy()
+    places = np.flatnonzero(flat == terms[0])
+    rows = np.searchsorted(ends, places, "right")
+    found = places + len(terms) <= ends[rows]
+    for offset, term in enumerate(terms):
+        found &= flat[np.minimum(places + offset, len(flat) - 1)] == term
+    return rows[found], (places - np.append(0, ends)[rows])[found]
+
+
+def _passing(store: Stored, measure: str, only: Filter) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each row passes, and its score."""
+    tests = {"size": only.size, "group": only.group, "name": only.names, "nested": only.nested, "excluded": only.excluded}
+    tests = {name: value for name, value in tests.items() if value is not None}
+    rows = store.stored("collocations").read(list({measure, "count", *tests, *["tags"] * bool(only.tags)}))
+    scores = rows[measure].to_numpy()
+    passes = (rows["count"].to_numpy() >= only.min_count) & (only.min_score is None or scores >= only.min_score)
+    for name, value in tests.items():
+        passes &= rows[name].to_numpy() == value
+    if only.tags:
+        if not store.stages["lexicon"].facts["tagged"]:
+            raise UserError("This corpus has no tags. CoNLL-U and vertical files can give them.")
+        pattern = " ".join(re.escape(tag.rstrip("*")) + r"\S*" for tag in only.tags.split())
+        passes &= pc.match_substring_regex(rows["tags"], f"^{pattern}$").to_numpy()
+    return passes, scores
+
+
+def _best(store: Stored, rows: np.ndarray, scores: np.ndarray, n: int | None) -> pa.Table:
+    if n and n < len(rows):
+        rows = rows[scores[rows] >= np.partition(scores[rows], -n)[-n]]
+    found = store.stored("collocations").take(rows)
+    keys = pa.table({"score": scores[rows], "count": found["count"], "phrase": pc.binary_join(found["words"], " ")})
+    order = pc.sort_indices(keys, [("score", "descending"), ("count", "descending"), ("phrase", "ascending")])
+    return found.take(order[:n])
+
+
+def as_rows(found: pa.Table) -> Rows[Collocation]:
+    rows = zip(*(found[name].to_pylist() for name in Collocation._fields), strict=True)
+    return Rows(Collocation, (Collocation(tuple(words), *rest) for words, *rest in rows))
+
+
+def ranked(store: Stored, word: str | None, measure: str, only: Filter, n: int | None) -> Rows[Collocation]:
+    _check_order(measure)
+    passes, scores = _passing(store, measure, only)
+    rows = np.arange(len(passes)) if word is None else np.unique(_holding(store, _known_terms(store, word))[0])
+    return as_rows(_best(store, rows[passes[rows]], scores, n))
+
+
+def beside(store: Stored, word: str, side: str, measure: str, min_count: int, n: int | None) -> Rows[Collocate]:
+    """The words just to the left or right of a word, as they are written there."""
+    _check_order(measure)
+    terms = _known_terms(store, word)
+    passes, scores = _passing(store, measure, Filter(size=len(terms) + 1, min_count=min_count))
+    rows, offsets = _holding(store, terms)
+    found = _best(store, rows[passes[rows] & (offsets == (side == "left"))], scores, n).to_pylist()
+    return Rows(Collocate, (Collocate(r["words"][0 if side == "left" else -1], r["count"], float(r[measure])) for r in found))
+
+
+def in_window(store: Stored, word: str, measure: str, min_count: int, n: int | None) -> Rows[Collocate]:
+    _check_order(measure, ORDERS[1:])
+    own = entries.require(store, word)
+    names, others, counts = arrays(store.stored("pairs").rows_of([own]), "slot", "context_id", "count")
+    others, counts = (column[(names == slots.WINDOW) & (counts >= min_count)] for column in (others, counts))
+    positions, window = store.stages["vocabulary"].facts["positions"], store.settings["window"]["size"]
+    table = measures.window_table(counts, store.counts[own], store.counts[others], positions, window)
+    if measure == "log_dice":  # defined on the words' own frequencies
+        table = table._replace(left=store.counts[own], right=store.counts[others])
+    scores = table.joint if measure == "count" else measures.MEASURES[measure](table)
+    best = np.argsort(-scores, kind="stable")[:n]
+    return Rows(Collocate, (Collocate(store.words[others[i]], int(counts[i]), float(scores[i])) for i in best))
+
+
+def groups(store: Stored, samples: int) -> Rows[Group]:
+    facts = store.stages["collocations"].facts
+    numbers, scores = arrays(store.stored("collocations").read(["group", "llr"]), "group", "llr")
+    rows = Rows(Group)
+    for group in facts["groups"]:
+        best = _best(store, np.flatnonzero(numbers == group["group"]), scores, samples)["words"].to_pylist()
+        share, centroid = group["size"] / max(facts["bigrams"], 1), group["centroid"] or [None] * 3
+        pmi, t, llr = centroid
+        rows.append(Group(group["group"], group["size"], share, group["excluded"], pmi, t, llr, [*map(" ".join, best)]))
+    return rows
+
+
+def scatter(store: Stored, n: int) -> tuple[np.ndarray, pa.Table]:
+    """About `n` bigrams for the paper's Fig. 3, with a share for every group: scaled points, and their rows."""
+    numbers, scores = arrays(store.stored("collocations").read(["group", "termhood"]), "group", "termhood")
+    facts = store.stages["collocations"].facts
+    picked = []
+    for group in facts["groups"]:
+        rows = np.flatnonzero(numbers == group["group"])
+        picked.append(rows[np.argsort(-scores[rows])][:: len(rows) * len(facts["groups"]) // n + 1])
+    found = store.stored("collocations").take(np.sort(np.concatenate(picked)))
+    return triage.scale(np.column_stack(arrays(found, *triage.AXES)), np.array(facts["maxima"])), found

@@ -1,0 +1,105 @@
+"""Two words side by side: their distance, the contexts that account for it, and what sets each apart."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from semrel_spark import slots, vectors
+from semrel_spark.query.rows import Rows
+from semrel_spark.query.stored import Stored
+from semrel_spark.store.tables import arrays
+
+
+class Context(NamedTuple):
+    word: str
+    count: int  # type: ignore[assignment]
+    score: float
+    slot: int
+    pattern: str
+
+
+class Shared(NamedTuple):
+    """`part` is a share of the cosine, or the rank difference that is added to the distance."""
+
+    context: str
+    count_a: int
+    count_b: int
+    part: float
+
+
+class Example(NamedTuple):
+    before: str
+    match: str
+    after: str
+    document: str
+
+
+class ContextList(NamedTuple):
+    """One word's rows of the table `contexts`, with the weights of its scaled vector."""
+
+    slot: np.ndarray
+    rank: np.ndarray
+    context_id: np.ndarray
+    count: np.ndarray  # type: ignore[assignment]
+    score: np.ndarray
+    column: np.ndarray
+    weight: np.ndarray
+
+
+def load_lists(store: Stored, words: Sequence[int] | np.ndarray) -> list[ContextList]:
+    rows = store.stored("contexts").rows_of(words)
+    found = vectors.from_contexts(rows, len(store.words), len(store.context_words))
+    if store.by_cosine:
+        found = found.scaled(store.scales)
+    columns = (*arrays(rows, *ContextList._fields[:5]), found.columns, found.weights.astype(np.int64))
+    return [ContextList(*(c[found.starts[word] : found.starts[word + 1]] for c in columns)) for word in words]
+
+
+def describe(store: Stored, own: ContextList, rows: np.ndarray) -> Rows[Context]:
+    names = store.context_words
+    columns = (column[rows].tolist() for column in (own.context_id, own.count, own.score, own.slot))
+    return Rows(
+        Context,
+        (Context(names[i], n, score, slot, slots.describe(slot, names[i])) for i, n, score, slot in zip(*columns, strict=True)),
+    )
+
+
+def _account(store: Stored, a: ContextList, b: ContextList) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The shared contexts that make the distance, weightiest first: rows in each list, and each one's term."""
+    _, in_a, in_b = np.intersect1d(a.column, b.column, assume_unique=True, return_indices=True)
+    if store.by_cosine:
+        terms = a.weight[in_a] * b.weight[in_b]
+        order = np.argsort(-terms, kind="stable")
+    else:
+        terms = np.abs(a.rank[in_a] - b.rank[in_b])
+        order = np.lexsort((a.rank[in_a], terms))
+        order = order[(a.rank[in_a] * b.rank[in_b])[order] > 0][: store.settings["neighbours"]["rank_differences"]]
+    return in_a[order], in_b[order], terms[order]
+
+
+def distance(store: Stored, a: ContextList, b: ContextList) -> float:
+    terms = _account(store, a, b)[2]
+    if store.by_cosine:
+        return float(vectors.distance(terms.sum()))
+    return float(terms.sum()) if len(terms) == store.settings["neighbours"]["rank_differences"] else math.inf
+
+
+def shared(store: Stored, a: ContextList, b: ContextList, n: int | None) -> Rows[Shared]:
+    in_a, in_b, terms = _account(store, a, b)
+    parts = terms / max(terms.sum(), 1) if store.by_cosine else terms.astype(np.float64)
+    # Where a word is its own context, the two occur beside each other: the other list has that count.
+    rows = zip(describe(store, a, in_a[:n]), b.count[in_b].tolist(), parts.tolist(), strict=False)
+    return Rows(Shared, (Shared(own.pattern, own.count or other, other or own.count, part) for own, other, part in rows))
+
+
+def apart(store: Stored, own: ContextList, other: ContextList, n: int) -> Rows[Context]:
+    """The best contexts of one word that the other lacks."""
+    rows = np.flatnonzero(~np.isin(own.column, other.column) & (own.rank > 0))
+    return describe(store, own, rows[np.argsort(-own.score[rows], kind="stable")[:n]])
+
+
+def examples(store: Stored, word: int) -> Rows[Example]:
+    rows = store.stored("examples").rows_of([word]).to_pylist() if "examples" in store.tables else []
+    return Rows(Example, (Example(*(row[name] for name in Example._fields)) for row in rows))

@@ -1,0 +1,88 @@
+"""Learnt phrases applied to new text, by the tokeniser, analyser and merger that a build uses."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from semrel_spark.errors import UserError
+from semrel_spark.query.stored import Stored
+from semrel_spark.store.stream import BREAK, DOCUMENT
+from semrel_spark.store.tables import lists
+from semrel_spark.text.language import Language
+from semrel_spark.text.phrases import Merger
+from semrel_spark.text.tokens import DOCUMENT_MARK, running_text, tokenise
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+_REMEMBERED = 500_000  # forms
+
+
+@dataclass
+class Phraser:
+    """Plain data, so it can be pickled. Only the terms that phrases hold are numbered, from 1."""
+
+    language: Language
+    phrases: list[list[int]]  # strongest first
+    by_key: dict[str, int]  # the forms that the corpus had
+    by_term: dict[tuple[str, int], int]
+    _seen: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, store: Stored) -> "Phraser":
+        phrases = store.stored("merges").read(["term_ids"])[0].to_pylist()
+        index = store.term_index
+        used = sorted({term for phrase in phrases for term in phrase})
+        number = {term: i for i, term in enumerate(used, 1)}
+        keys = pc.unique(index.forms_of(used)["key"]).to_pylist()
+        terms = index.terms.take(np.array(used, np.int64)).to_pylist()
+        return cls(
+            index.language,
+            [[number[term] for term in phrase] for phrase in phrases],
+            {key: number.get(term, 0) for key, term in zip(keys, index.term_ids(keys), strict=True)},
+            {(row["term"], row["kind"]): number[row["term_id"]] for row in terms},
+        )
+
+    @cached_property
+    def _merger(self) -> Merger:
+        return Merger(self.phrases, len(self.by_term) + 1)
+
+    def _terms(self, forms: list[str]) -> np.ndarray:
+        if len(self._seen) > _REMEMBERED:
+            self._seen.clear()
+        new = [form for form in forms if form not in self._seen]
+        for form, found in zip(new, self.language.analyse_all(new), strict=True):
+            self._seen[form] = self.by_key.get(found.key, self.by_term.get((found.term, found.kind), 0))
+        return np.array([self._seen[form] for form in forms], np.int32)
+
+    def apply(self, texts: Sequence[str | None]) -> pa.ListArray:
+        """Each text's tokens as written, with the words of a phrase joined by spaces. None stays None."""
+        ids, forms, _ = tokenise([*(DOCUMENT_MARK + running_text(text or "") for text in texts), DOCUMENT_MARK])
+        units, _ = self._merger.merge(self._terms(forms.to_pylist())[ids])
+        shown = ids > BREAK
+        opens = shown & (units >= 0)
+        lengths = np.diff(np.flatnonzero(opens[shown]), append=shown.sum())
+        tokens = pc.binary_join(lists(forms.take(ids[shown]), lengths), " ")
+        offsets = np.cumsum(opens)[ids == DOCUMENT].astype(np.int32)
+        return pa.ListArray.from_arrays(offsets, tokens, mask=pa.array([text is None for text in texts], pa.bool_()))
+
+    def __call__(self, text: str) -> list[str]:
+        return list(self.apply([text])[0].as_py())
+
+    def transform(self, frame: "DataFrame", column: str = "text", output: str = "tokens") -> "DataFrame":
+        """A Spark DataFrame with one more column: `apply` of the text column."""
+        from pyspark.sql import types
+
+        if dict(frame.dtypes).get(column) != "string" or output in frame.columns:
+            raise UserError(f"Expected a string column {column!r} and no column {output!r}, not {frame.dtypes}.")
+
+        def add_tokens(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            return (batch.append_column(output, self.apply(batch[column].to_pylist())) for batch in batches)
+
+        added = types.StructField(output, types.ArrayType(types.StringType()))
+        return frame.mapInArrow(add_tokens, types.StructType([*frame.schema.fields, added]))

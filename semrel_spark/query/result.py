@@ -1,0 +1,187 @@
+"""The public face of a result. Words are taken in any form as typed; an unknown one raises `UnknownWord`."""
+
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from semrel_spark import slots
+from semrel_spark.errors import UserError
+from semrel_spark.query import collocations, comparison, entries, senses, summary
+from semrel_spark.query.collocations import Collocate, Collocation, Filter, Group
+from semrel_spark.query.comparison import Context, Example, Shared
+from semrel_spark.query.dendrogram import Branch, Cluster, Dendrogram, Step
+from semrel_spark.query.rows import Rows
+from semrel_spark.query.senses import Sense
+from semrel_spark.query.stored import Stored
+
+if TYPE_CHECKING:
+    from semrel_spark.query.phraser import Phraser
+
+_KINDS = {"window": slots.TOPIC, "place": slots.PLACE, "coordination": slots.SERIES}
+
+
+class Neighbour(NamedTuple):
+    word: str
+    distance: float
+
+
+class Link(NamedTuple):
+    a: str
+    b: str
+    distance: float
+    weakest: bool
+    contexts: list[str]
+
+
+class Explanation(NamedTuple):
+    a: str
+    b: str
+    distance: float
+    shared: Rows[Shared]
+    only_a: Rows[Context]
+    only_b: Rows[Context]
+    examples_a: Rows[Example]
+    examples_b: Rows[Example]
+
+    def _repr_html_(self) -> str:
+        parts = [(name, part) for name, part in self._asdict().items() if isinstance(part, Rows)]
+        return f"<p>Distance {self.distance:.3f}</p>" + "".join(f"<h4>{n}</h4>{p._repr_html_()}" for n, p in parts)
+
+
+class Result(Stored):
+    def __repr__(self) -> str:
+        return f"<semrel result {self.root!r}, run {self.manifest['run']}>"
+
+    def _repr_html_(self) -> str:
+        return self.statistics()._repr_html_()
+
+    def statistics(self) -> Rows[summary.Statistic]:
+        return summary.statistics(self)
+
+    def table(self, name: str) -> pa.Table:
+        """A whole stored table."""
+        return self.stored(name).read()
+
+    def lookup(self, word: str) -> str | None:
+        """The entry of any form of a word or phrase."""
+        found = entries.find(self, word)
+        return None if found is None else self.words[found]
+
+    def why_missing(self, word: str) -> str | None:
+        """The stage and threshold that removed a word; None if it has an entry."""
+        return entries.why_missing(self, word) if entries.find(self, word) is None else None
+
+    def frequency(self, word: str) -> int:
+        return int(self.counts[entries.require(self, word)])
+
+    def examples(self, word: str) -> Rows[Example]:
+        return comparison.examples(self, entries.require(self, word))
+
+    def contexts(self, word: str, n: int | None = None, kind: str = "window") -> Rows[Context]:
+        """A word's list, best first: of the `window`, of exact `place`s beside it, or of `coordination`."""
+        if kind not in _KINDS:
+            raise UserError(f"Unknown kind of context {kind!r}. Choose from {', '.join(_KINDS)}.")
+        (own,) = comparison.load_lists(self, [entries.require(self, word)])
+        return comparison.describe(self, own, np.flatnonzero((slots.family(own.slot) == _KINDS[kind]) & (own.rank > 0))[:n])
+
+    def similar(self, word: str, n: int = 10, *, same_tag: bool = False) -> Rows[Neighbour]:
+        """The nearest words, out of the `neighbours.size` that are stored."""
+        own = entries.require(self, word)
+        if same_tag and not self.stages["lexicon"].facts["tagged"]:
+            raise UserError("This corpus has no tags. CoNLL-U and vertical files can give them.")
+        starts, *columns = self.graph
+        found = zip(*(column[starts[own] : starts[own + 1]].tolist() for column in columns), strict=True)
+        kept = (Neighbour(self.words[i], d) for i, d in found if not same_tag or self.tags[i] == self.tags[own])
+        return Rows(Neighbour, islice(kept, max(n, 0)))
+
+    def distance(self, a: str, b: str) -> float:
+        """Between any two entries. The rank distance is infinite if they share too few contexts."""
+        ids = [entries.require(self, a), entries.require(self, b)]
+        return 0.0 if ids[0] == ids[1] else comparison.distance(self, *comparison.load_lists(self, ids))
+
+    def why(self, a: str, b: str, n: int = 10) -> Explanation:
+        ids = [entries.require(self, a), entries.require(self, b)]
+        first, second = comparison.load_lists(self, ids)
+        return Explanation(
+            self.words[ids[0]],
+            self.words[ids[1]],
+            self.distance(a, b),
+            comparison.shared(self, first, second, n),
+            comparison.apart(self, first, second, n),
+            comparison.apart(self, second, first, n),
+            comparison.examples(self, ids[0]),
+            comparison.examples(self, ids[1]),
+        )
+
+    @cached_property
+    def dendrogram(self) -> Dendrogram:
+        return Dendrogram(self)
+
+    def linkage(self) -> tuple[np.ndarray, list[str]]:
+        """A SciPy linkage matrix and its leaves. The trees of a forest are joined on top."""
+        return self.dendrogram.linkage(), list(self.words)
+
+    def path(self, a: str, b: str, shown: int = 5) -> Rows[Step]:
+        """Up the tree from `a` and down to `b`, with `shown` words of each group. Empty if there is no path."""
+        return self.dendrogram.path(entries.require(self, a), entries.require(self, b), shown)
+
+    def chain(self, a: str, b: str, shown: int = 4) -> Rows[Link]:
+        """Word to word from `a` to `b`, with `shown` shared contexts for each link."""
+        words = self.dendrogram.chain(entries.require(self, a), entries.require(self, b))
+        lists = comparison.load_lists(self, words)
+        distances = [comparison.distance(self, *pair) for pair in zip(lists, lists[1:], strict=False)]
+        weakest = np.argmax(distances) if distances else -1
+        links = Rows(Link)
+        for i, length in enumerate(distances):
+            contexts = [row.context for row in comparison.shared(self, lists[i], lists[i + 1], shown)]
+            links.append(Link(self.words[words[i]], self.words[words[i + 1]], length, bool(i == weakest), contexts))
+        return links
+
+    def subtree(self, word: str, lines: int = 25) -> Branch:
+        return self.dendrogram.subtree(entries.require(self, word), lines)
+
+    def clusters(
+        self, *, count: int | None = None, distance: float | None = None, max_size: int | None = None
+    ) -> Rows[Cluster]:
+        """Flat clusters, largest first, by one of the three limits."""
+        return self.dendrogram.clusters(self.dendrogram.cut(count, distance, max_size))
+
+    def cluster(
+        self, word: str, *, count: int | None = None, distance: float | None = None, max_size: int | None = None
+    ) -> Cluster:
+        """The cluster of that cut which holds a word."""
+        top = self.dendrogram.around(entries.require(self, word), count, distance, max_size)
+        return self.dendrogram.clusters(np.array([top]))[0]
+
+    def senses(self, word: str, n: int = 10) -> Rows[Sense]:
+        """The groups that a word belongs to, each with `n` neighbours and contexts, largest share first."""
+        return senses.of_word(self, entries.require(self, word), n)
+
+    def collocations(
+        self, word: str | None = None, *, n: int | None = 50, measure: str = "termhood", **only: Any
+    ) -> Rows[Collocation]:
+        """Phrases, or those that hold `word`, best first. The other arguments are the fields of `Filter`."""
+        return collocations.ranked(self, word, measure, Filter(**only), n)
+
+    def collocates(
+        self, word: str, *, side: str = "window", measure: str = "llr", min_count: int = 0, n: int | None = 20
+    ) -> Rows[Collocate]:
+        """The words in a word's `window`, or just to its `left` or `right`."""
+        if side == "window":
+            return collocations.in_window(self, word, measure, min_count, n)
+        if side not in ("left", "right"):
+            raise UserError(f"Unknown side {side!r}. Choose from window, left, right.")
+        return collocations.beside(self, word, side, measure, min_count, n)
+
+    def triage(self, samples: int = 3) -> Rows[Group]:
+        """The groups of bigrams. Group 0 holds those that fit none."""
+        return collocations.groups(self, samples)
+
+    def phraser(self) -> "Phraser":
+        """The learnt phrases, ready to be applied to new text."""
+        from semrel_spark.query.phraser import Phraser
+
+        return Phraser.of(self)

@@ -1,0 +1,1 @@
+class Sense: pass

@@ -1,0 +1,86 @@
+"""A result's tables and vocabulary, read when first needed. Every query starts from here."""
+
+import os
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from semrel_spark.errors import UserError
+from semrel_spark.store import files
+from semrel_spark.store.manifest import read_manifest
+from semrel_spark.store.tables import Output, StoredTable, arrays
+from semrel_spark.text.language import Language
+from semrel_spark.text.terms import TermIndex
+
+
+class Stored:
+    def __init__(self, path: str | os.PathLike[str], run: str | None = None) -> None:
+        self.root = files.normalise(path)
+        self.manifest = read_manifest(self.root, run)
+        self.settings: dict[str, Any] = self.manifest["settings"]
+        self.stages = {
+            name: Output(f"{self.root}/{stage['path']}", stage["facts"], stage["parts"])
+            for name, stage in self.manifest["stages"].items()
+        }
+        self.tables = {name: stage.table(name) for stage in self.stages.values() for name in stage.parts}
+
+    def stored(self, name: str) -> StoredTable:
+        if name in self.tables:
+            return self.tables[name]
+        if self.settings["run"]["collocations_only"]:
+            raise UserError(f"{self.root} holds collocations only. Run again without --collocations-only.")
+        raise UserError(f"{self.root} has no table {name!r}. It has {', '.join(sorted(self.tables))}.")
+
+    @property
+    def has_thesaurus(self) -> bool:
+        return "tree" in self.tables
+
+    @property
+    def by_cosine(self) -> bool:
+        return bool(self.settings["neighbours"]["distance"] == "cosine")
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The vocabulary, in id order: commonest first. A phrase has spaces."""
+        return list(self.stored("vocabulary").read(["word"])[0].to_pylist())
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return arrays(self.stored("vocabulary").read(["count"]), "count")[0]
+
+    @cached_property
+    def scales(self) -> np.ndarray:
+        return arrays(self.stored("scales").read(["scale"]), "scale")[0]
+
+    @cached_property
+    def tags(self) -> list[str]:
+        return list(self.stored("vocabulary").read(["tag"])[0].to_pylist())
+
+    @cached_property
+    def context_words(self) -> list[str]:
+        """By context id: the entries, then the stop words and punctuation."""
+        return self.words + self.stored("markers").read(["word"])[0].to_pylist()
+
+    @cached_property
+    def entry_terms(self) -> tuple[np.ndarray, np.ndarray]:
+        """The terms of each entry, in compressed rows."""
+        terms = self.stored("vocabulary").read(["term_ids"])[0]
+        return np.append(0, np.cumsum(pc.list_value_length(terms))), pc.list_flatten(terms).to_numpy()
+
+    @cached_property
+    def term_index(self) -> TermIndex:
+        language = Language.from_json(files.read_json(f"{self.stages['lexicon'].folder}/language.json"))
+        return TermIndex(language, self.stored("forms"), self.stored("terms"))
+
+    @cached_property
+    def graph(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Neighbours and their distances, nearest first, in compressed rows."""
+        columns = ["word_id", "neighbour_id", "distance"]
+        owners, neighbours, distances = arrays(self.stored("neighbours").read(columns), *columns)
+        return np.searchsorted(owners, np.arange(len(self.words) + 1, dtype=np.int32)), neighbours, distances
