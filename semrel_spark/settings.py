@@ -168,7 +168,9 @@ class Settings(Section):
             return max(value for least, value in steps if words >= least)
 
         spread = 2 if documents >= 20 and words >= 100_000 else 1
-        word_count = by_size((0, 2), (1e4, 3), (1e5, 5), (2e7, 10), (4e7, 20), (3e8, 50), (1e9, 100), (5e9, 300))
+        word_count = by_size(
+            (0, 2), (1e4, 3), (1e5, 5), (2e7, 10), (4e7, 20), (3e8, 50), (1e9, 100), (5e9, 300)
+        )
         pair_count = by_size((0, 2), (1e6, 3), (2e7, 5), (3e8, 10), (1e9, 20), (5e9, 50))
         chosen = self.model_dump()
         for section, key, value in (

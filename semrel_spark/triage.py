@@ -36,8 +36,11 @@ class Mixture:
         """By group and point, up to a constant."""
         return np.array(
             [
-                np.log(weight * np.prod(np.diag(whitener))) - (((points - centroid) @ whitener) ** 2).sum(axis=1) / 2
-                for centroid, whitener, weight in zip(self.centroids, self.whiteners, self.weights, strict=True)
+                np.log(weight * np.prod(np.diag(whitener)))
+                - (((points - centroid) @ whitener) ** 2).sum(axis=1) / 2
+                for centroid, whitener, weight in zip(
+                    self.centroids, self.whiteners, self.weights, strict=True
+                )
             ]
         ).round(6)
 

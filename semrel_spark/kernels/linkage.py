@@ -115,7 +115,12 @@ def average_link(starts: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, np.
 
 @kernel
 def closest_edges(
-    words: int, lefts: np.ndarray, rights: np.ndarray, sizes: np.ndarray, firsts: np.ndarray, seconds: np.ndarray
+    words: int,
+    lefts: np.ndarray,
+    rights: np.ndarray,
+    sizes: np.ndarray,
+    firsts: np.ndarray,
+    seconds: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each merge, the first edge that links its two sides, and that edge's word on the left side."""
     # With the leaves laid out in a row, the merge that unites two is the latest between their places.
@@ -129,7 +134,9 @@ def closest_edges(
             free += sizes[merge] if merge >= 0 else 1
         if merge >= 0:
             offsets[lefts[merge]] = offsets[node]
-            offsets[rights[merge]] = offsets[node] + (sizes[lefts[merge] - words] if lefts[merge] >= words else 1)
+            offsets[rights[merge]] = offsets[node] + (
+                sizes[lefts[merge] - words] if lefts[merge] >= words else 1
+            )
             latest[0, offsets[rights[merge]] - 1] = merge
     for level in range(1, len(latest)):
         half = 1 << level - 1

@@ -86,7 +86,10 @@ def nearest(
             continue
         for rank in range(len(own)):
             rank_of[own[rank]] = rank
-            cursors[rank, 0], cursors[rank, 1] = places[starts[word] + rank] - 1, places[starts[word] + rank] + 1
+            cursors[rank, 0], cursors[rank, 1] = (
+                places[starts[word] + rank] - 1,
+                places[starts[word] + rank] + 1,
+            )
         completed, gap = 0, -1
         while completed < size and gap < longest - 1:
             gap += 1
@@ -111,7 +114,9 @@ def nearest(
                 if fewest <= state[other] < full:
                     missing, so_far = needed - state[other] // _HIT, state[other] % _HIT
                     if so_far + missing * (gap + 1) <= heaps[row, 0] >> 32:
-                        rest = _finish(rank_of, contexts[starts[other] : starts[other + 1]], gap, missing, gaps)
+                        rest = _finish(
+                            rank_of, contexts[starts[other] : starts[other + 1]], gap, missing, gaps
+                        )
                         if rest >= 0:
                             offer(heaps, row, so_far + rest, other)
         state[:] = 0

@@ -74,3 +74,14 @@ def variants(
             newest[items[i]] = row
         rows[row, 1] += 1
     return rows[:found, 3].copy(), rows[:found, 1].copy()
+
+
+@kernel
+def count_after(tokens: np.ndarray, is_marked: np.ndarray, follows_marked: bool) -> np.ndarray:
+    """For each form: its count, and how often it follows a marked form. The flag is for the first token."""
+    counts = np.zeros((len(is_marked), 2), np.int64)
+    for token in tokens:
+        counts[unsigned(token), 0] += 1
+        counts[unsigned(token), 1] += follows_marked
+        follows_marked = is_marked[unsigned(token)]
+    return counts

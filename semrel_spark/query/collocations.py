@@ -93,11 +93,19 @@ def _holding(store: Stored, terms: list[int]) -> tuple[np.ndarray, np.ndarray]:
 
 def _passing(store: Stored, measure: str, only: Filter) -> tuple[np.ndarray, np.ndarray]:
     """Whether each row passes, and its score."""
-    tests = {"size": only.size, "group": only.group, "name": only.names, "nested": only.nested, "excluded": only.excluded}
+    tests = {
+        "size": only.size,
+        "group": only.group,
+        "name": only.names,
+        "nested": only.nested,
+        "excluded": only.excluded,
+    }
     tests = {name: value for name, value in tests.items() if value is not None}
     rows = store.stored("collocations").read(list({measure, "count", *tests, *["tags"] * bool(only.tags)}))
     scores = rows[measure].to_numpy()
-    passes = (rows["count"].to_numpy() >= only.min_count) & (only.min_score is None or scores >= only.min_score)
+    passes = (rows["count"].to_numpy() >= only.min_count) & (
+        only.min_score is None or scores >= only.min_score
+    )
     for name, value in tests.items():
         passes &= rows[name].to_numpy() == value
     if only.tags:
@@ -112,7 +120,9 @@ def _best(store: Stored, rows: np.ndarray, scores: np.ndarray, n: int | None) ->
     if n and n < len(rows):
         rows = rows[scores[rows] >= np.partition(scores[rows], -n)[-n]]
     found = store.stored("collocations").take(rows)
-    keys = pa.table({"score": scores[rows], "count": found["count"], "phrase": pc.binary_join(found["words"], " ")})
+    keys = pa.table(
+        {"score": scores[rows], "count": found["count"], "phrase": pc.binary_join(found["words"], " ")}
+    )
     order = pc.sort_indices(keys, [("score", "descending"), ("count", "descending"), ("phrase", "ascending")])
     return found.take(order[:n])
 
@@ -125,18 +135,25 @@ def as_rows(found: pa.Table) -> Rows[Collocation]:
 def ranked(store: Stored, word: str | None, measure: str, only: Filter, n: int | None) -> Rows[Collocation]:
     _check_order(measure)
     passes, scores = _passing(store, measure, only)
-    rows = np.arange(len(passes)) if word is None else np.unique(_holding(store, _known_terms(store, word))[0])
+    rows = (
+        np.arange(len(passes)) if word is None else np.unique(_holding(store, _known_terms(store, word))[0])
+    )
     return as_rows(_best(store, rows[passes[rows]], scores, n))
 
 
-def beside(store: Stored, word: str, side: str, measure: str, min_count: int, n: int | None) -> Rows[Collocate]:
+def beside(
+    store: Stored, word: str, side: str, measure: str, min_count: int, n: int | None
+) -> Rows[Collocate]:
     """The words just to the left or right of a word, as they are written there."""
     _check_order(measure)
     terms = _known_terms(store, word)
     passes, scores = _passing(store, measure, Filter(size=len(terms) + 1, min_count=min_count))
     rows, offsets = _holding(store, terms)
     found = _best(store, rows[passes[rows] & (offsets == (side == "left"))], scores, n).to_pylist()
-    return Rows(Collocate, (Collocate(r["words"][0 if side == "left" else -1], r["count"], float(r[measure])) for r in found))
+    return Rows(
+        Collocate,
+        (Collocate(r["words"][0 if side == "left" else -1], r["count"], float(r[measure])) for r in found),
+    )
 
 
 def in_window(store: Stored, word: str, measure: str, min_count: int, n: int | None) -> Rows[Collocate]:
@@ -150,7 +167,9 @@ def in_window(store: Stored, word: str, measure: str, min_count: int, n: int | N
         table = table._replace(left=store.counts[own], right=store.counts[others])
     scores = table.joint if measure == "count" else measures.MEASURES[measure](table)
     best = np.argsort(-scores, kind="stable")[:n]
-    return Rows(Collocate, (Collocate(store.words[others[i]], int(counts[i]), float(scores[i])) for i in best))
+    return Rows(
+        Collocate, (Collocate(store.words[others[i]], int(counts[i]), float(scores[i])) for i in best)
+    )
 
 
 def groups(store: Stored, samples: int) -> Rows[Group]:
@@ -161,7 +180,11 @@ def groups(store: Stored, samples: int) -> Rows[Group]:
         best = _best(store, np.flatnonzero(numbers == group["group"]), scores, samples)["words"].to_pylist()
         share, centroid = group["size"] / max(facts["bigrams"], 1), group["centroid"] or [None] * 3
         pmi, t, llr = centroid
-        rows.append(Group(group["group"], group["size"], share, group["excluded"], pmi, t, llr, [*map(" ".join, best)]))
+        rows.append(
+            Group(
+                group["group"], group["size"], share, group["excluded"], pmi, t, llr, [*map(" ".join, best)]
+            )
+        )
     return rows
 
 

@@ -62,7 +62,10 @@ def describe(store: Stored, own: ContextList, rows: np.ndarray) -> Rows[Context]
     columns = (column[rows].tolist() for column in (own.context_id, own.count, own.score, own.slot))
     return Rows(
         Context,
-        (Context(names[i], n, score, slot, slots.describe(slot, names[i])) for i, n, score, slot in zip(*columns, strict=True)),
+        (
+            Context(names[i], n, score, slot, slots.describe(slot, names[i]))
+            for i, n, score, slot in zip(*columns, strict=True)
+        ),
     )
 
 
@@ -75,7 +78,9 @@ def _account(store: Stored, a: ContextList, b: ContextList) -> tuple[np.ndarray,
     else:
         terms = np.abs(a.rank[in_a] - b.rank[in_b])
         order = np.lexsort((a.rank[in_a], terms))
-        order = order[(a.rank[in_a] * b.rank[in_b])[order] > 0][: store.settings["neighbours"]["rank_differences"]]
+        order = order[(a.rank[in_a] * b.rank[in_b])[order] > 0][
+            : store.settings["neighbours"]["rank_differences"]
+        ]
     return in_a[order], in_b[order], terms[order]
 
 
@@ -91,7 +96,10 @@ def shared(store: Stored, a: ContextList, b: ContextList, n: int | None) -> Rows
     parts = terms / max(terms.sum(), 1) if store.by_cosine else terms.astype(np.float64)
     # Where a word is its own context, the two occur beside each other: the other list has that count.
     rows = zip(describe(store, a, in_a[:n]), b.count[in_b].tolist(), parts.tolist(), strict=False)
-    return Rows(Shared, (Shared(own.pattern, own.count or other, other or own.count, part) for own, other, part in rows))
+    return Rows(
+        Shared,
+        (Shared(own.pattern, own.count or other, other or own.count, part) for own, other, part in rows),
+    )
 
 
 def apart(store: Stored, own: ContextList, other: ContextList, n: int) -> Rows[Context]:

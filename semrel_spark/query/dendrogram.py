@@ -108,14 +108,18 @@ class Dendrogram:
                 steps.append(Step(direction, float(self.heights[node]), int(self.sizes[other]), words))
             return steps
 
-        start, end = (Step(name, None, 1, [self._store.words[word]]) for name, word in (("start", a), ("end", b)))
+        start, end = (
+            Step(name, None, 1, [self._store.words[word]]) for name, word in (("start", a), ("end", b))
+        )
         top = Step("top", float(self.heights[up[-1]]), int(self.sizes[up[-1]]), [])
         return Rows(Step, [start, *joining("up", up), top, *reversed(joining("down", down)), end])
 
     def chain(self, a: int, b: int) -> list[int]:
         """The words from `a` to `b` along the closest pair of each merge; none if there is no path."""
         links = defaultdict(list)
-        for left, right in zip(*(c.tolist() for c in arrays(self.merges, "left_word", "right_word")), strict=True):
+        for left, right in zip(
+            *(c.tolist() for c in arrays(self.merges, "left_word", "right_word")), strict=True
+        ):
             links[left].append(right)
             links[right].append(left)
         towards, waiting = {b: b}, deque([b])
@@ -138,15 +142,21 @@ class Dendrogram:
         nodes = np.arange(len(self.sizes))
         if count is not None:
             return nodes < max(2 * self.leaves - count, self.leaves)
-        return (nodes < self.leaves) | (self.heights <= distance if max_size is None else self.sizes <= max_size)
+        return (nodes < self.leaves) | (
+            self.heights <= distance if max_size is None else self.sizes <= max_size
+        )
 
-    def cut(self, count: int | None = None, distance: float | None = None, max_size: int | None = None) -> np.ndarray:
+    def cut(
+        self, count: int | None = None, distance: float | None = None, max_size: int | None = None
+    ) -> np.ndarray:
         """The top node of each flat cluster, largest first."""
         allowed = self._allowed(count, distance, max_size)
         tops = np.flatnonzero(allowed & ~np.append(allowed, False)[self.parents])
         return tops[np.argsort(-self.sizes[tops], kind="stable")]
 
-    def around(self, word: int, count: int | None = None, distance: float | None = None, max_size: int | None = None) -> int:
+    def around(
+        self, word: int, count: int | None = None, distance: float | None = None, max_size: int | None = None
+    ) -> int:
         allowed = self._allowed(count, distance, max_size)
         return max(node for node in self.ancestors(word) if allowed[node])
 
@@ -156,7 +166,8 @@ class Dendrogram:
         sizes = np.diff(starts)
         inside = np.flatnonzero(np.repeat(groups, sizes) == groups[neighbours])
         ranks = inside - np.repeat(starts[:-1], sizes)[inside]
-        return (1 + np.bincount(neighbours[inside], 1 / (ranks + 5), self.leaves)) * np.log1p(self._store.counts) ** 2
+        votes = np.bincount(neighbours[inside], 1 / (ranks + 5), self.leaves)
+        return np.sqrt(1 + votes) * np.log1p(self._store.counts) ** 2
 
     def clusters(self, tops: np.ndarray) -> Rows[Cluster]:
         members = [self.members(top) for top in tops]
@@ -175,7 +186,9 @@ class Dendrogram:
             raise UserError("A subtree is drawn with 1 to 400 lines. For more, export the tree as Newick.")
 
         def branch(node: int, fold: bool = False) -> Branch:  # no deeper than `lines`
-            parts = [] if fold or node < self.leaves else [branch(self.lefts[node]), branch(self.rights[node])]
+            parts = (
+                [] if fold or node < self.leaves else [branch(self.lefts[node]), branch(self.rights[node])]
+            )
             words = [] if parts else self.names(self.members(node)[:_LABEL_WORDS])
             return Branch(float(self.heights[node]), int(self.sizes[node]), words, parts)
 

@@ -1,0 +1,193 @@
+"""What changed between two results: two runs, two corpora or two periods."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from semrel_spark import measures
+from semrel_spark.query.collocations import Filter, ranked
+from semrel_spark.query.rows import Rows
+from semrel_spark.query.stored import Stored
+from semrel_spark.store.tables import arrays
+
+_NEAREST = 10
+_PEERS = 200  # words of like frequency that show how much neighbours move by chance
+_LEADING_PHRASES = 1000
+
+
+class Difference(NamedTuple):
+    """`keyness` is the log-likelihood ratio of the two counts."""
+
+    word: str
+    old_count: int
+    new_count: int
+    keyness: float
+
+
+class Moved(NamedTuple):
+    word: str
+    surprise: float  # how far `overlap` lies below that of words of like frequency, in their deviations
+    overlap: float
+    old_count: int
+    new_count: int
+    old_neighbours: list[str]
+    new_neighbours: list[str]
+
+
+class Diff(NamedTuple):
+    change: float
+    totals: dict[str, int]
+    words_gained: Rows[Difference]
+    words_lost: Rows[Difference]
+    phrases_gained: Rows[Difference]
+    phrases_lost: Rows[Difference]
+    moved: Rows[Moved]
+
+
+def _only_in(
+    own: Stored, other: Stored, counts: dict[str, int], elsewhere: dict[str, int], n: int
+) -> list[tuple[str, int, int, float]]:
+    """The most telling of `counts`. What merely crossed a threshold has a like count in `elsewhere`."""
+    words, here = list(counts), np.array(list(counts.values()))
+    there = np.array([elsewhere.get(word, 0) for word in words])
+    size, other_size = (store.stages["lexicon"].facts["words"] for store in (own, other))
+    keyness = measures.log_likelihood(measures.table(here, here + there, size, size + other_size))
+    return [
+        (words[i], int(here[i]), int(there[i]), float(keyness[i])) for i in np.lexsort((words, -keyness))[:n]
+    ]
+
+
+def _entries(store: Stored) -> dict[str, int]:
+    if not store.has_thesaurus:
+        return {}
+    return {
+        word: count for word, count in zip(store.words, store.counts.tolist(), strict=True) if " " not in word
+    }
+
+
+def _terms(store: Stored) -> dict[str, int]:
+    rows = store.stored("terms").read(["label", "count"]).to_pydict()
+    return dict(zip(reversed(rows["label"]), reversed(rows["count"]), strict=True))
+
+
+def _phrases(store: Stored) -> tuple[dict[str, int], dict[str, str]]:
+    """Counts and written forms, by lemmas: the usual form of a phrase may differ between two corpora."""
+    rows = store.stored("collocations").read(["term_ids", "words", "count"]).combine_chunks()
+    if not rows.num_rows:
+        return {}, {}
+    ids = rows["term_ids"].chunk(0)
+    terms = type(ids).from_arrays(
+        ids.offsets, store.term_index.terms["term"].combine_chunks().take(ids.values)
+    )
+    keys, written = (pc.binary_join(words, " ").to_pylist() for words in (terms, rows["words"]))
+    return dict(zip(keys, rows["count"].to_pylist(), strict=True)), dict(zip(keys, written, strict=True))
+
+
+def _shared_neighbours(store: Stored, to_shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Edges among the shared words as `word << 32 | neighbour`, and their ranks from 0 among those."""
+    starts, neighbours, _ = store.graph
+    owners, others = np.repeat(to_shared, np.diff(starts)), to_shared[neighbours]
+    owners, others = (column[(owners >= 0) & (others >= 0)] for column in (owners, others))
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    return owners << 32 | others, np.arange(len(owners)) - np.repeat(
+        firsts, np.diff(firsts, append=len(owners))
+    )
+
+
+def _overlaps(old: Stored, new: Stored) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The shared words' ids in each result, and the cosine of their two lists, weighted by rank."""
+    in_new = np.array([new.ids.get(word, -1) for word in old.words])
+    old_ids = np.flatnonzero(in_new >= 0)
+    sides = []
+    for store, ids in ((old, old_ids), (new, in_new[old_ids])):
+        to_shared = np.full(len(store.words), -1)
+        to_shared[ids] = np.arange(len(ids))
+        edges, ranks = _shared_neighbours(store, to_shared)
+        weights = 1 / np.sqrt(ranks + _NEAREST)
+        sides.append((edges, weights, np.bincount(edges >> 32, weights**2, len(ids))))
+    (old_edges, old_weights, old_squares), (new_edges, new_weights, new_squares) = sides
+    both, in_old, in_later = np.intersect1d(old_edges, new_edges, assume_unique=True, return_indices=True)
+    products = np.bincount(both >> 32, old_weights[in_old] * new_weights[in_later], len(old_ids))
+    lengths = np.sqrt(old_squares * new_squares)
+    overlaps = np.where(lengths > 0, products / np.maximum(lengths, 1e-9), old_squares == new_squares)
+    return old_ids, in_new[old_ids], overlaps.round(9)
+
+
+def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
+    old_ids, new_ids, overlaps = _overlaps(old, new)
+    # Documents measure the evidence better than counts do: a word's uses in one text are much alike.
+    spreads = [arrays(s.stored("vocabulary").read(["documents"]), "documents")[0] for s in (old, new)]
+    evidence = np.minimum(
+        *(
+            np.sqrt(d[i] * s.counts[i])
+            for d, i, s in zip(spreads, (old_ids, new_ids), (old, new), strict=True)
+        )
+    )
+    levels, surprises = np.log(overlaps + 0.02), np.zeros(len(overlaps))
+    for peers in np.array_split(np.argsort(evidence, kind="stable"), len(overlaps) // _PEERS + 1):
+        if len(peers):
+            low, middle, high = np.quantile(levels[peers], [0.16, 0.5, 0.84])
+            surprises[peers] = (middle - levels[peers]) / max((high - low) / 2, 0.15)
+
+    def nearest(store: Stored, word: int) -> list[str]:
+        starts, neighbours, _ = store.graph
+        return [store.words[i] for i in neighbours[starts[word] : starts[word + 1]][:5]]
+
+    rows = Rows(Moved)
+    for i in np.argsort(-surprises, kind="stable")[: min(n, int((surprises > 0).sum()))]:
+        a, b = old_ids[i], new_ids[i]
+        counts = int(old.counts[a]), int(new.counts[b])
+        rows.append(
+            Moved(
+                old.words[a],
+                float(surprises[i]),
+                float(overlaps[i]),
+                *counts,
+                nearest(old, a),
+                nearest(new, b),
+            )
+        )
+    return rows
+
+
+def change(old: Stored, new: Stored) -> float:
+    """From 0 to 1: how much of the old neighbours is gone, with words weighted by the root of their count.
+
+    Without a thesaurus on both sides, it is the share of the leading phrases that have dropped out.
+    """
+    if not (old.has_thesaurus and new.has_thesaurus):
+        before, after = (
+            {c.words for c in ranked(s, None, "termhood", Filter(), _LEADING_PHRASES)} for s in (old, new)
+        )
+        return len(before - after) / max(len(before), 1)
+    old_ids, _, overlaps = _overlaps(old, new)
+    weights = np.sqrt(old.counts)
+    return abs(round(float(1 - weights[old_ids] @ overlaps / weights.sum()), 6))
+
+
+def compare(old: Stored, new: Stored, n: int = 20) -> Diff:
+    stores, both = (old, new), old.has_thesaurus and new.has_thesaurus
+    words = [_entries(store) if both else {} for store in stores]
+    phrases = [_phrases(store) for store in stores]
+    totals, lists = {}, []
+    for kind in ("words", "phrases"):
+        for verb, own, other in (("gained", 1, 0), ("lost", 0, 1)):
+            mine, theirs = (words[side] if kind == "words" else phrases[side][0] for side in (own, other))
+            counts = {word: count for word, count in mine.items() if word not in theirs}
+            elsewhere = _terms(stores[other]) if kind == "words" and counts else {}
+            rows = Rows(Difference)
+            for word, here, there, keyness in _only_in(stores[own], stores[other], counts, elsewhere, n):
+                shown = word if kind == "words" else phrases[own][1][word]
+                rows.append(Difference(shown, *((there, here) if own else (here, there)), keyness))
+            totals[f"{kind}_{verb}"] = len(counts)
+            lists.append(rows)
+    return Diff(
+        change(old, new),
+        totals,
+        lists[0],
+        lists[1],
+        lists[2],
+        lists[3],
+        _moved(old, new, n) if both else Rows(Moved),
+    )

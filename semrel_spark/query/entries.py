@@ -15,7 +15,9 @@ def terms_of(store: Stored, typed: str) -> list[int]:
     if store.has_thesaurus and typed in store.ids:
         starts, terms = store.entry_terms
         return list(terms[starts[store.ids[typed]] : starts[store.ids[typed] + 1]].tolist())
-    return store.term_index.term_ids(unicodedata.normalize("NFC", typed).encode(errors="replace").decode().split())
+    return store.term_index.term_ids(
+        unicodedata.normalize("NFC", typed).encode(errors="replace").decode().split()
+    )
 
 
 def find(store: Stored, typed: str) -> int | None:
@@ -37,8 +39,9 @@ def require(store: Stored, typed: str) -> int:
 
 
 def unknown(store: Stored, typed: str) -> UnknownWord:
-    near = near_spellings(store, typed) if store.has_thesaurus else []
-    return UnknownWord(why_missing(store, typed) + (f" Did you mean {', '.join(near)}?" if near else ""))
+    reason = why_missing(store, typed)
+    near = near_spellings(store, typed) if store.has_thesaurus and "lexicon stage" not in reason else []
+    return UnknownWord(reason + (f" Did you mean {', '.join(near)}?" if near else ""))
 
 
 def near_spellings(store: Stored, typed: str, n: int = 5) -> list[str]:
@@ -46,7 +49,9 @@ def near_spellings(store: Stored, typed: str, n: int = 5) -> list[str]:
     from rapidfuzz.distance import OSA
 
     spelling = typed.lower()
-    found = process.extract(spelling, store.words, scorer=OSA.distance, score_cutoff=1 + (len(spelling) > 5), limit=n)
+    found = process.extract(
+        spelling, store.words, scorer=OSA.distance, score_cutoff=1 + (len(spelling) > 5), limit=n
+    )
     return [word for word, *_ in found]
 
 
@@ -102,7 +107,9 @@ def _why_not_merged(store: Stored, typed: str, terms: list[int]) -> str:
             reason = f"over {settings['max_words']} words (phrases.max_words)"
         elif row["pmi"] < settings["min_mi"]:
             reason = f"MI under {settings['min_mi']} (phrases.min_mi)"
-        return f"{typed!r} occurs {row['count']:,} times, but the merges stage left its words apart: {reason}."
+        return (
+            f"{typed!r} occurs {row['count']:,} times, but the merges stage left its words apart: {reason}."
+        )
     return (
         f"{typed!r} is no candidate of the phrases stage: it is too rare (collocations.min_count, "
         "collocations.min_documents), too long (collocations.max_words), or begins or ends with a stop word."

@@ -62,14 +62,18 @@ class Phraser:
 
     def apply(self, texts: Sequence[str | None]) -> pa.ListArray:
         """Each text's tokens as written, with the words of a phrase joined by spaces. None stays None."""
-        ids, forms, _ = tokenise([*(DOCUMENT_MARK + running_text(text or "") for text in texts), DOCUMENT_MARK])
+        ids, forms, _ = tokenise(
+            [*(DOCUMENT_MARK + running_text(text or "") for text in texts), DOCUMENT_MARK]
+        )
         units, _ = self._merger.merge(self._terms(forms.to_pylist())[ids])
         shown = ids > BREAK
         opens = shown & (units >= 0)
         lengths = np.diff(np.flatnonzero(opens[shown]), append=shown.sum())
         tokens = pc.binary_join(lists(forms.take(ids[shown]), lengths), " ")
         offsets = np.cumsum(opens)[ids == DOCUMENT].astype(np.int32)
-        return pa.ListArray.from_arrays(offsets, tokens, mask=pa.array([text is None for text in texts], pa.bool_()))
+        return pa.ListArray.from_arrays(
+            offsets, tokens, mask=pa.array([text is None for text in texts], pa.bool_())
+        )
 
     def __call__(self, text: str) -> list[str]:
         return list(self.apply([text])[0].as_py())
@@ -79,7 +83,9 @@ class Phraser:
         from pyspark.sql import types
 
         if dict(frame.dtypes).get(column) != "string" or output in frame.columns:
-            raise UserError(f"Expected a string column {column!r} and no column {output!r}, not {frame.dtypes}.")
+            raise UserError(
+                f"Expected a string column {column!r} and no column {output!r}, not {frame.dtypes}."
+            )
 
         def add_tokens(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             return (batch.append_column(output, self.apply(batch[column].to_pylist())) for batch in batches)

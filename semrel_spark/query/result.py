@@ -48,7 +48,9 @@ class Explanation(NamedTuple):
 
     def _repr_html_(self) -> str:
         parts = [(name, part) for name, part in self._asdict().items() if isinstance(part, Rows)]
-        return f"<p>Distance {self.distance:.3f}</p>" + "".join(f"<h4>{n}</h4>{p._repr_html_()}" for n, p in parts)
+        return f"<p>Distance {self.distance:.3f}</p>" + "".join(
+            f"<h4>{n}</h4>{p._repr_html_()}" for n, p in parts
+        )
 
 
 class Result(Stored):
@@ -85,7 +87,9 @@ class Result(Stored):
         if kind not in _KINDS:
             raise UserError(f"Unknown kind of context {kind!r}. Choose from {', '.join(_KINDS)}.")
         (own,) = comparison.load_lists(self, [entries.require(self, word)])
-        return comparison.describe(self, own, np.flatnonzero((slots.family(own.slot) == _KINDS[kind]) & (own.rank > 0))[:n])
+        return comparison.describe(
+            self, own, np.flatnonzero((slots.family(own.slot) == _KINDS[kind]) & (own.rank > 0))[:n]
+        )
 
     def similar(self, word: str, n: int = 10, *, same_tag: bool = False) -> Rows[Neighbour]:
         """The nearest words, out of the `neighbours.size` that are stored."""
@@ -94,7 +98,9 @@ class Result(Stored):
             raise UserError("This corpus has no tags. CoNLL-U and vertical files can give them.")
         starts, *columns = self.graph
         found = zip(*(column[starts[own] : starts[own + 1]].tolist() for column in columns), strict=True)
-        kept = (Neighbour(self.words[i], d) for i, d in found if not same_tag or self.tags[i] == self.tags[own])
+        kept = (
+            Neighbour(self.words[i], d) for i, d in found if not same_tag or self.tags[i] == self.tags[own]
+        )
         return Rows(Neighbour, islice(kept, max(n, 0)))
 
     def distance(self, a: str, b: str) -> float:
@@ -137,7 +143,9 @@ class Result(Stored):
         links = Rows(Link)
         for i, length in enumerate(distances):
             contexts = [row.context for row in comparison.shared(self, lists[i], lists[i + 1], shown)]
-            links.append(Link(self.words[words[i]], self.words[words[i + 1]], length, bool(i == weakest), contexts))
+            links.append(
+                Link(self.words[words[i]], self.words[words[i + 1]], length, bool(i == weakest), contexts)
+            )
         return links
 
     def subtree(self, word: str, lines: int = 25) -> Branch:
@@ -150,7 +158,12 @@ class Result(Stored):
         return self.dendrogram.clusters(self.dendrogram.cut(count, distance, max_size))
 
     def cluster(
-        self, word: str, *, count: int | None = None, distance: float | None = None, max_size: int | None = None
+        self,
+        word: str,
+        *,
+        count: int | None = None,
+        distance: float | None = None,
+        max_size: int | None = None,
     ) -> Cluster:
         """The cluster of that cut which holds a word."""
         top = self.dendrogram.around(entries.require(self, word), count, distance, max_size)

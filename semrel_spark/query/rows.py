@@ -16,7 +16,11 @@ _SHOWN = 100
 def cell(value: Any) -> str:
     """A value as people read it."""
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 or (value.is_integer() and abs(value) != 1) else f"{value:.3f}"
+        return (
+            f"{value:,.0f}"
+            if abs(value) >= 1000 or (value.is_integer() and abs(value) != 1)
+            else f"{value:.3f}"
+        )
     if isinstance(value, bool):
         return "yes" if value else ""
     if isinstance(value, int):
@@ -41,6 +45,9 @@ class Rows(list[Row], Generic[Row]):
 
     def _repr_html_(self) -> str:
         head = "".join(f"<th>{name}</th>" for name in self.columns)
-        rows = ("".join(f'<td dir="auto">{html.escape(cell(value))}</td>' for value in row) for row in self[:_SHOWN])
+        rows = (
+            "".join(f'<td dir="auto">{html.escape(cell(value))}</td>' for value in row)
+            for row in self[:_SHOWN]
+        )
         more = f"<caption>The first {_SHOWN} of {len(self):,} rows</caption>" if len(self) > _SHOWN else ""
         return f"<table>{more}<tr>{head}</tr>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"

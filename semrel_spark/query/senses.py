@@ -1,1 +1,169 @@
-class Sense: pass
+"""Word senses, by grouping a word's contexts.
+
+1. The words of its window list are clustered by the cosine of their own window lists. Clusters that
+   are akin are joined into *facets*: a word has many even in one sense.
+2. The word's *substitutes* are its neighbours and the words that it is coordinated with. Two facets are
+   one sense if the same substitutes fit both. A small facet must stand further apart than a large one.
+3. Every context and substitute then belongs to each sense in some degree.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from semrel_spark import slots
+from semrel_spark.query.comparison import ContextList, load_lists
+from semrel_spark.query.rows import Rows
+from semrel_spark.query.stored import Stored
+from semrel_spark.vectors import ONE
+
+_CLUSTERS, _SMALLEST_CLUSTER = 40, 4
+_CHANCE = 0.02  # the cosine that unrelated words have
+_AKIN = 0.22
+_LEAST_SHARE = 0.04
+_DISTINCT, _FURTHER_SENSES = (
+    2.6,
+    3.5,
+)  # the limit on overlap; once a word is split, it is this many times higher
+_TINY = 1e-12
+
+Lists = Callable[[np.ndarray], Sequence[ContextList]]
+
+
+class Sense(NamedTuple):
+    share: float  # of the word's co-occurrences with its contexts
+    neighbours: list[str]
+    contexts: list[str]
+
+
+def _products(
+    word: int, own: ContextList, lists: Sequence[ContextList], words: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cosines among the lists' window parts, leaving `word` out; and each one's similarity to `own`."""
+    from scipy import sparse
+
+    every = [*lists, own]
+    columns, weights = (
+        np.concatenate([getattr(found, name) for found in every]) for name in ("column", "weight")
+    )
+    matrix = sparse.csr_array((weights, columns, np.cumsum([0, *(len(found.column) for found in every)])))
+    nearness = matrix[:-1] @ matrix[[-1]].toarray()[0] / ONE**2
+    matrix.data[(matrix.indices >= words) | (matrix.indices == word)] = 0
+    matrix.eliminate_zeros()
+    return _cosines((matrix[:-1] @ matrix[:-1].T).toarray()), nearness
+
+
+def _cosines(products: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt(np.diag(products)) + _TINY
+    return products / lengths / lengths[:, None]
+
+
+class _Groups:
+    """Groups of contexts: a column of weights for each. The first rows of `affinity` are the contexts."""
+
+    def __init__(self, members: np.ndarray, affinity: np.ndarray, masses: np.ndarray) -> None:
+        self.members, self._masses = members, masses
+        self._pull = affinity @ members
+
+    def __len__(self) -> int:
+        return int(self.members.shape[1])
+
+    @property
+    def shares(self) -> np.ndarray:
+        return np.asarray(self._masses @ (self.members > 0))
+
+    def mean_affinities(self) -> np.ndarray:
+        sizes = self.members.sum(axis=0)
+        pairs = np.outer(sizes, sizes) - np.diag((self.members**2).sum(axis=0))
+        return np.asarray(self.members.T @ self._pull[: len(self.members)] / pairs)
+
+    def fits(self) -> np.ndarray:
+        """Each item's cosine with the centre of each group."""
+        return np.asarray(
+            self._pull / self.members.sum(axis=0) / (np.sqrt(np.diag(self.mean_affinities())) + _TINY)
+        )
+
+    def keep(self, wanted: np.ndarray) -> None:
+        self.members, self._pull = self.members[:, wanted], self._pull[:, wanted]
+
+    def join_while(self, likeness: Callable[[], np.ndarray], least: float) -> None:
+        while len(self) > 1:
+            scores = np.triu(likeness().round(9), 1)
+            first, second = np.unravel_index(scores.argmax(), scores.shape)
+            if scores[first, second] < least:
+                return
+            for columns in (self.members, self._pull):
+                columns[:, first] += columns[:, second]
+            self.keep(np.arange(len(self)) != second)
+
+
+def _memberships(fits: np.ndarray) -> np.ndarray:
+    return np.asarray(fits**2 / ((fits**2).sum(axis=1, keepdims=True) + _TINY))
+
+
+def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
+    """How well each item fits each sense; None for one sense. Items past the `counts` are substitutes."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    size = len(counts)
+    if size < 2 * _SMALLEST_CLUSTER:
+        return None
+    distances = np.maximum(1 - cosines[:size, :size][np.triu_indices(size, 1)], 0)
+    labels = fcluster(linkage(distances, "average"), min(_CLUSTERS, size // _SMALLEST_CLUSTER), "maxclust")
+    members = labels[:, None] == np.flatnonzero(np.bincount(labels) >= _SMALLEST_CLUSTER)
+    affinity = np.maximum(cosines[:, :size] - _CHANCE, 0)
+    np.fill_diagonal(affinity, 0)
+    groups = _Groups(members * counts[:, None] ** 0.3, affinity, np.sqrt(counts) / np.sqrt(counts).sum())
+    groups.join_while(lambda: _cosines(groups.mean_affinities()), _AKIN)
+    groups.keep(groups.shares >= _LEAST_SHARE)
+    if len(groups) < 2:
+        return None
+
+    # A word with no close neighbours has vague contexts, which fall apart whatever it means.
+    closeness = np.sort(nearness[:, None] * _memberships(groups.fits()) ** 2, axis=0)[-5:].mean(axis=0).max()
+    judges = slice(size if len(cosines) > size + _SMALLEST_CLUSTER else 0, None)
+
+    def overlap() -> np.ndarray:
+        fits, shares = groups.fits()[judges], groups.shares
+        limit = _DISTINCT * np.minimum.outer(shares, shares) ** 0.62 * np.sqrt(closeness)
+        return np.asarray((_cosines(fits.T @ fits) + _CHANCE) / (limit + _TINY))
+
+    if overlap()[np.triu_indices(len(groups), 1)].min() >= 1:
+        return None
+    groups.join_while(overlap, _FURTHER_SENSES)
+    return groups.fits() if len(groups) > 1 else None
+
+
+def of_word(store: Stored, word: int, n: int, lists: Lists | None = None) -> Rows[Sense]:
+    """`lists` can supply context lists that are already in memory."""
+    lists = lists or (lambda words: load_lists(store, words))
+    (own,) = lists(np.array([word]))
+    in_window = (own.slot == slots.WINDOW) & (own.rank > 0)
+    contexts, counts = own.context_id[in_window], own.count[in_window]
+    starts, neighbours, _ = store.graph
+    nearest = neighbours[starts[word] : starts[word + 1]]
+    coordinated = own.context_id[(own.slot == slots.COORDINATED) & (own.rank > 0)]
+    items = np.append(contexts, np.setdiff1d(np.append(nearest, coordinated), contexts))
+
+    def names(words: np.ndarray) -> list[str]:
+        return [store.words[i] for i in words[:n]]
+
+    fits = None
+    if own.weight.any():
+        cosines, nearness = _products(word, own, lists(items), len(store.words))
+        fits = _split(cosines, nearness, counts)
+    if fits is None:
+        return Rows(Sense, [Sense(1.0, names(nearest), names(contexts))])
+
+    memberships = _memberships(fits)
+    shares = counts @ memberships[: len(counts)]
+    senses = []
+    for share, belongs, fit in zip(shares / shares.sum(), memberships.T, fits.T, strict=True):
+        typical = belongs**2 * np.sqrt(fit)
+        scores = typical * nearness, typical[: len(counts)] * own.score[in_window] * np.log1p(counts)
+        near, usual = (np.argsort(-score.round(9), kind="stable") for score in scores)
+        senses.append(
+            Sense(round(float(share), 4), *(names(items[o[belongs[o] > 0.5]]) for o in (near, usual)))
+        )
+    return Rows(Sense, sorted(senses, reverse=True))

@@ -22,7 +22,6 @@ def statistics(store: Stored) -> Rows[Statistic]:
     facts = {name: stage.facts for name, stage in store.stages.items()}
     corpus, lexicon, inputs = facts["corpus"], facts["lexicon"], store.manifest["inputs"]
     set_aside = {
-        "files read": inputs["files"],
         "files passed over": inputs["passed_over"],
         "duplicate documents dropped": corpus["duplicates"],
         "bad records skipped": corpus.get("bad_records"),
@@ -53,10 +52,12 @@ def statistics(store: Stored) -> Rows[Statistic]:
             "merges in the dendrogram": facts["tree"]["rows"],
             "separate trees": facts["tree"]["trees"],
         }
-    every = {name: value for name, value in set_aside.items() if value} | found
+    every = found | {name: value for name, value in set_aside.items() if value}
     return Rows(Statistic, map(Statistic._make, every.items()))
 
 
 def stage_times(store: Stored) -> Rows[StageTime]:
     stages = store.manifest["stages"].items()
-    return Rows(StageTime, (StageTime(name, s["seconds"], s["facts"]["rows"], s["reused"]) for name, s in stages))
+    return Rows(
+        StageTime, (StageTime(name, s["seconds"], s["facts"]["rows"], s["reused"]) for name, s in stages)
+    )

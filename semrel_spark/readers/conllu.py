@@ -18,7 +18,9 @@ def read(source: Source) -> Iterator[Piece]:
         elif not line.strip():
             yield Piece(number, b"\n")
         elif len(fields := line.split("\t")) != 10:
-            source.reject(number, f"CoNLL-U has 10 fields separated by tabs, but this line has {len(fields)}.")
+            source.reject(
+                number, f"CoNLL-U has 10 fields separated by tabs, but this line has {len(fields)}."
+            )
         elif fields[0].isdecimal():
             lemma, tag = ("" if value == "_" else value for value in fields[2:4])
             space = b"" if "SpaceAfter=No" in fields[9] else b" "

@@ -50,7 +50,9 @@ def read(source: Source) -> Iterator[Piece]:
             return
         except csv.Error as error:
             # Where the next record starts is unknown, so this one cannot be skipped.
-            raise UserError(f"{source.file.uri}, line {number}: bad quoting ({error}). {_QUOTE_ADVICE}") from None
+            raise UserError(
+                f"{source.file.uri}, line {number}: bad quoting ({error}). {_QUOTE_ADVICE}"
+            ) from None
         if row == names or not any(cell.strip() for cell in row):
             continue
         if len(row) < len(names) or any(row[len(names) :]):

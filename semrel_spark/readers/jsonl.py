@@ -16,7 +16,9 @@ def read(source: Source) -> Iterator[Piece]:
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
-            cause = f"{error.msg} at column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+            cause = (
+                f"{error.msg} at column {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+            )
             source.reject(number, f"bad JSON ({cause}). {_SHAPE}")
             continue
         if isinstance(record, dict):

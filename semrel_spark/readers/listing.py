@@ -91,6 +91,8 @@ def list_inputs(locations: Sequence[str], forced_format: str) -> Inputs:
         detail = ""
         if passed_over:
             uri, reason = next(iter(passed_over.items()))
-            detail = f" Passed over {len(passed_over):,}, such as {uri} ({reason}). Name the format with --format."
+            detail = (
+                f" Passed over {len(passed_over):,}, such as {uri} ({reason}). Name the format with --format."
+            )
         raise UserError(f"The corpus is empty: there are no files to read in {', '.join(locations)}.{detail}")
     return Inputs(sorted(found.values()), passed_over)

@@ -78,4 +78,6 @@ def document(source: Source, line: int, record: Mapping[str, Any]) -> Iterator[P
         if text is None:
             source.reject(line, f"{settings.column!r} is neither text nor a list of tokens: {value!r:.60}.")
         else:
-            yield Piece(line, text + b"\n", "" if name is None else str(name).encode(errors="replace").decode())
+            yield Piece(
+                line, text + b"\n", "" if name is None else str(name).encode(errors="replace").decode()
+            )

@@ -33,6 +33,10 @@ class InputFile(NamedTuple):
     format: str
     compression: str
 
+    @property
+    def kind(self) -> str:
+        return f"{self.format}.{self.compression}".rstrip(".")
+
 
 class Piece(NamedTuple):
     """Some text, encoded by `text.tokens`. With a `name`, even an empty one, it starts a document."""
@@ -54,6 +58,7 @@ class Source:
     first_bad: str = ""
     line_count: int = 0
     _offset: int = 0
+    share_read: Callable[[], float] = lambda: 1.0  # about how far reading has come, while the file is open
 
     def reject(self, line: int, reason: str) -> None:
         """Stop at a bad record, or count it if the settings say to skip such records."""
@@ -70,13 +75,16 @@ class Source:
         system, path = files.locate(self.file.uri)
         try:
             with system.open_input_file(path) as raw:
+                self.share_read = lambda: raw.tell() / self.file.size
                 yield DECOMPRESSORS[self.file.compression](raw) if self.file.compression else raw
         except (FileNotFoundError, PermissionError) as error:
             raise UserError(f"{self.file.uri} cannot be opened where the task runs: {error}") from None
         except (OSError, EOFError, lzma.LZMAError, pa.ArrowInvalid) as error:
             raise UserError(f"{self.file.uri} is truncated or damaged: {error}") from None
         except UnicodeError as error:
-            raise UserError(f"{self.file.uri} is not {self.settings.encoding}: {error}. Check --encoding.") from None
+            raise UserError(
+                f"{self.file.uri} is not {self.settings.encoding}: {error}. Check --encoding."
+            ) from None
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Decoded lines, each ending in a line feed, whichever line ends the file has."""
@@ -88,7 +96,9 @@ class Source:
                 end = self._line_start(stream, self.end, self.end + 4 * MAX_LINE)
                 stream = stream.get_stream(self._offset, end - self._offset)
             # Undecodable bytes survive as surrogates, so that the error can name their line.
-            text = io.TextIOWrapper(io.BufferedReader(stream, _BLOCK), self.settings.encoding, "surrogateescape")
+            text = io.TextIOWrapper(
+                io.BufferedReader(stream, 1 << 16), self.settings.encoding, "surrogateescape"
+            )
             while line := text.readline(MAX_LINE + 1):
                 self.line_count += 1
                 if len(line) > MAX_LINE:

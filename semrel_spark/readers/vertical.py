@@ -35,8 +35,12 @@ def read(source: Source) -> Iterator[Piece]:
                 line = unescape(line, {"&quot;": '"', "&apos;": "'"})
             fields = line[:-1].split("\t")
             if word >= len(fields):
-                source.reject(number, f"the word should be in column {word + 1}. Check input.vertical_columns.")
+                source.reject(
+                    number, f"the word should be in column {word + 1}. Check input.vertical_columns."
+                )
                 continue
-            extra = (fields[i] if 0 <= i < len(fields) and fields[i] not in _UNKNOWN else "" for i in (lemma, tag))
+            extra = (
+                fields[i] if 0 <= i < len(fields) and fields[i] not in _UNKNOWN else "" for i in (lemma, tag)
+            )
             yield Piece(number, space + whole_token(fields[word], *extra))
             space = b" "

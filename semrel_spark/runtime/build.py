@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, Union
 
 from semrel_spark.errors import SemrelError
+from semrel_spark.query import diff
+from semrel_spark.query.result import Result
 from semrel_spark.readers.listing import Inputs, list_inputs
 from semrel_spark.runtime import fingerprints
 from semrel_spark.runtime.failures import plain_failures
-from semrel_spark.runtime.session import LazySession
-from semrel_spark.query import diff
-from semrel_spark.query.result import Result
 from semrel_spark.runtime.pipeline import run_stages
+from semrel_spark.runtime.session import LazySession
 from semrel_spark.runtime.workspace import Progress, Workspace, check_destination
 from semrel_spark.settings import Settings
 from semrel_spark.stages import corpus
@@ -36,7 +36,7 @@ def _describe_inputs(inputs: Inputs | None) -> dict[str, Any]:
     return {
         "files": len(found),
         "bytes": sum(file.size for file in found),
-        "formats": dict(Counter(f"{file.format}.{file.compression}".rstrip(".") for file in found)),
+        "formats": dict(Counter(file.kind for file in found)),
         "listed": [{"uri": file.uri, "size": file.size} for file in found[:_LISTED]],
         "passed_over": len(passed_over),
         "passed_over_listed": dict(list(passed_over.items())[:_LISTED]),
@@ -57,7 +57,9 @@ def build(
     with plain_failures():
         root = files.normalise(out)
         language = language_for(settings.text)
-        protected = read_list(settings.phrases.protected, "phrases.protected") if settings.phrases.protected else []
+        protected = (
+            read_list(settings.phrases.protected, "phrases.protected") if settings.phrases.protected else []
+        )
         inputs = list_inputs(source, settings.input.format) if isinstance(source, Sequence) else None
         check_destination(root)
         text = inputs.files if inputs else source
@@ -85,7 +87,9 @@ def build(
                     "fingerprint": identity,
                     "finished": datetime.now(UTC).isoformat(timespec="seconds"),
                     "seconds": round(time.perf_counter() - began, 2),
-                    "versions": fingerprints.versions("semrel-spark", "pyspark", "numba", "numpy", "pyarrow", "scikit-learn")
+                    "versions": fingerprints.versions(
+                        "semrel-spark", "pyspark", "numba", "numpy", "pyarrow", "scikit-learn"
+                    )
                     | {"python": platform.python_version(), "code": fingerprints.code_version()},
                     "settings": chosen.model_dump(),
                     "inputs": described,

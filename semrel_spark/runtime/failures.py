@@ -24,7 +24,9 @@ def plain_failures() -> Iterator[None]:
                 "pack an environment with scripts/pack-env.sh and pass it to scripts/submit.sh --env."
             ) from None
         if found := re.search(r"^.*(No space left on device|Disk quota exceeded).*", text, re.MULTILINE):
-            raise SemrelError(f"The disk is full, and nothing was published. {found[0].strip()[:400]}") from None
+            raise SemrelError(
+                f"The disk is full, and nothing was published. {found[0].strip()[:400]}"
+            ) from None
         if found := re.search(r"Could not parse Master URL: .*|Master must either be .*", text):
             raise UserError(f"--master: {found[0]}") from None
         if isinstance(error, OSError):

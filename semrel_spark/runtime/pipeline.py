@@ -23,7 +23,9 @@ from semrel_spark.store.tables import Output
 from semrel_spark.text.language import Language
 
 
-def run_stages(work: Workspace, text: Output, given: Settings, language: Language, protected: list[str]) -> Settings:
+def run_stages(
+    work: Workspace, text: Output, given: Settings, language: Language, protected: list[str]
+) -> Settings:
     """Everything after reading. Returns the settings with the thresholds that were chosen."""
     words = work.stage("lexicon", lexicon.run, text, language)
     stream = Stream(text, words)
@@ -33,11 +35,15 @@ def run_stages(work: Workspace, text: Output, given: Settings, language: Languag
     uses: list[Any] = [settings.collocations, *([settings.phrases] if settings.phrases.merge else [])]
     least, longest = min(use.min_count for use in uses), max(use.max_words for use in uses)
     candidates = work.stage("ngrams", ngrams.run, stream, least, longest)
-    used = work.stage("phrases", phrases.run, stream, candidates, language.code, settings.collocations.min_documents)
+    used = work.stage(
+        "phrases", phrases.run, stream, candidates, language.code, settings.collocations.min_documents
+    )
 
     # Part of this stage runs on the driver, so it goes beside the others and leaves no core idle.
     with ThreadPoolExecutor(1) as beside:
-        scored = beside.submit(work.stage, "collocations", collocations.run, used, settings.collocations, settings.triage)
+        scored = beside.submit(
+            work.stage, "collocations", collocations.run, used, settings.collocations, settings.triage
+        )
         merged = work.stage("merges", merges.run, words, used, language, settings.phrases, protected)
         if not settings.run.collocations_only:
             _thesaurus(work, stream, merged, settings, beside)
@@ -45,7 +51,9 @@ def run_stages(work: Workspace, text: Output, given: Settings, language: Languag
     return settings
 
 
-def _thesaurus(work: Workspace, stream: Stream, merged: Output, settings: Settings, beside: ThreadPoolExecutor) -> None:
+def _thesaurus(
+    work: Workspace, stream: Stream, merged: Output, settings: Settings, beside: ThreadPoolExecutor
+) -> None:
     entries = work.stage("vocabulary", vocabulary.run, stream, merged, settings.vocabulary)
     neighbours.check_size(entries.facts["rows"], settings.neighbours)
     counted = work.stage("pairs", pairs.run, stream, merged, entries, settings.window, settings.text.lang)

@@ -36,7 +36,9 @@ def _check_java() -> None:
     java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
     if not java:
         where = f"in JAVA_HOME ({home})" if home else "on the PATH"
-        raise UserError(f"Spark needs Java {_OLDEST_JAVA} or later, and there is no java {where}. Install a JDK.")
+        raise UserError(
+            f"Spark needs Java {_OLDEST_JAVA} or later, and there is no java {where}. Install a JDK."
+        )
     shown = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
     version = re.search(r'version "(?:1\.)?(\d+)', shown)
     if not version or int(version[1]) < _OLDEST_JAVA:
@@ -92,7 +94,9 @@ def _launch(settings: dict[str, str]) -> None:
     SparkContext(conf=conf, gateway=gateway)
 
 
-def start_session(master: str | None, input_bytes: int, extra: dict[str, str] | None = None) -> "SparkSession":
+def start_session(
+    master: str | None, input_bytes: int, extra: dict[str, str] | None = None
+) -> "SparkSession":
     """Under spark-submit, the session that it set up. Otherwise a quiet one, local unless told."""
     from pyspark.sql import SparkSession
 
@@ -126,7 +130,11 @@ class LazySession(contextlib.ExitStack):
     """Call it for a session, which is started if need be. One that was there is left as it was found."""
 
     def __init__(
-        self, given: "SparkSession | None", master: str | None, input_bytes: int, progress: Callable[[str], None]
+        self,
+        given: "SparkSession | None",
+        master: str | None,
+        input_bytes: int,
+        progress: Callable[[str], None],
     ) -> None:
         super().__init__()
         self._given, self._master, self._input_bytes, self._progress = given, master, input_bytes, progress

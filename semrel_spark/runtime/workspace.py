@@ -41,9 +41,13 @@ def check_destination(root: str) -> None:
     kind = files.info(root).type
     if kind not in (fs.FileType.NotFound, fs.FileType.Directory):
         raise UserError(f"--out {root} is a file. Name a folder.")
-    held = [name for name in files.listing(root) if not name.startswith((".partial-", ".DS_Store", "lost+found"))]
+    held = [
+        name for name in files.listing(root) if not name.startswith((".partial-", ".DS_Store", "lost+found"))
+    ]
     if held and MARKER not in held and not {MANIFEST, "stages"} <= set(held):
-        raise UserError(f"--out {root} holds files that are not a result, such as {held[0]}. Name a new folder.")
+        raise UserError(
+            f"--out {root} holds files that are not a result, such as {held[0]}. Name a new folder."
+        )
 
 
 class Workspace:
@@ -79,7 +83,9 @@ class Workspace:
         for name in files.listing(f"{self.root}/stages"):
             if name.startswith(prefix) and files.exists(uri := f"{self.root}/stages/{name}/stage.json"):
                 record: dict[str, Any] = files.read_json(uri)
-                if all(files.exists(f"{self.root}/{u}/{UNIT_RECORD}") for u in record["facts"].get("needs", ())):
+                if all(
+                    files.exists(f"{self.root}/{u}/{UNIT_RECORD}") for u in record["facts"].get("needs", ())
+                ):
                     return record
         return None
 
@@ -95,8 +101,17 @@ class Workspace:
             start, waited = time.perf_counter(), self._cluster.session.seconds
             facts = compute(self._cluster, folder, *arguments)
             start += self._cluster.session.seconds - waited  # Spark's start is reported apart
-            parts = {table: len(part_uris(f"{folder}/{table}")) for table in files.listing(folder) if table in SCHEMAS}
-            record = {"path": path, "seconds": round(time.perf_counter() - start, 2), "facts": facts, "parts": parts}
+            parts = {
+                table: len(part_uris(f"{folder}/{table}"))
+                for table in files.listing(folder)
+                if table in SCHEMAS
+            }
+            record = {
+                "path": path,
+                "seconds": round(time.perf_counter() - start, 2),
+                "facts": facts,
+                "parts": parts,
+            }
             files.write_json(f"{folder}/stage.json", record)
             self._progress(f"{name:<13}{record['seconds']:6.1f} s {facts['rows']:>13,} rows")
         self.records[name] = record | {"reused": reused}
@@ -131,7 +146,9 @@ class Workspace:
         present = [f"{area}/{name}" for area in _RECORDS for name in files.listing(f"{self.root}/{area}")]
         current = files.read_json(f"{self.root}/{MANIFEST}")
         runs = {name: f"{self.root}/runs/{name}" for name in files.listing(f"{self.root}/runs")}
-        earlier = [uri for name, uri in reversed(runs.items()) if _is_run(name) and name != f"{current['run']}.json"]
+        earlier = [
+            uri for name, uri in reversed(runs.items()) if _is_run(name) and name != f"{current['run']}.json"
+        ]
         kept = [current, *map(files.read_json, earlier[: keep_runs - 1])]
         used = {stage["path"] for run in kept for stage in run["stages"].values()}
         if keep_tokens:

@@ -56,7 +56,9 @@ class Scorer:
         # Single precision hides the last bits of a logarithm, which differ between processors.
         return (measures.pmi(table) * (counts / (counts + _DAMPING))).astype(np.float32).astype(np.float64)
 
-    def scores(self, words: np.ndarray, contexts: np.ndarray, counts: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    def scores(
+        self, words: np.ndarray, contexts: np.ndarray, counts: np.ndarray, keys: np.ndarray
+    ) -> np.ndarray:
         if self.settings.score == "smoothed":
             return keys
         frequencies = load_vocabulary(self.vocabulary).counts
@@ -65,7 +67,9 @@ class Scorer:
         )
         return measures.pmi(table)
 
-    def weights(self, lists: np.ndarray, starts: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def weights(
+        self, lists: np.ndarray, starts: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Vector components of the ranked contexts; and for each list, that of the word itself.
 
         A word is its own context so that two words are nearer if one occurs beside the other. Each of a
@@ -73,7 +77,10 @@ class Scorer:
         """
         words, families = np.divmod(lists, slots.FAMILIES)
         values = np.maximum(scores, 0)
-        own = values[starts] * np.array([_OWN_WEIGHT.get(family, 0) for family in range(slots.FAMILIES)])[families]
+        own = (
+            values[starts]
+            * np.array([_OWN_WEIGHT.get(family, 0) for family in range(slots.FAMILIES)])[families]
+        )
         squares = np.add.reduceat(values * values, starts) + own * own
         rest = 1 - self.settings.topical
         shares = np.array([self.settings.topical, rest * _PLACE_SHARE, rest * (1 - _PLACE_SHARE)])[families]

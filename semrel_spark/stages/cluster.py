@@ -33,7 +33,9 @@ def pack(blocks: Blocks) -> Iterator[pa.RecordBatch]:
     """Rows of a block DataFrame."""
     for block, payload in blocks:
         data = pickle.dumps(payload, protocol=5)
-        yield pa.record_batch([pa.array([block], pa.int32()), pa.array([data], pa.binary())], ["block", "payload"])
+        yield pa.record_batch(
+            [pa.array([block], pa.int32()), pa.array([data], pa.binary())], ["block", "payload"]
+        )
 
 
 def unpack(rows: pa.Table) -> tuple[int, list[Any]]:
@@ -65,7 +67,10 @@ def by_block(blocks: np.ndarray, count: int, *columns: Any) -> Iterator[tuple[in
     order = np.argsort(blocks.astype(np.uint16), kind="stable")
     ends = np.cumsum(np.bincount(blocks, minlength=count))
     for block, rows in enumerate(np.split(order, ends[:-1])):
-        yield block, tuple(column.take(rows, 0) if np.ndim(column) > 1 else column.take(rows) for column in columns)
+        yield (
+            block,
+            tuple(column.take(rows, 0) if np.ndim(column) > 1 else column.take(rows) for column in columns),
+        )
 
 
 def joined(payloads: Iterable[Sequence[np.ndarray]]) -> tuple[np.ndarray, ...]:
@@ -76,7 +81,9 @@ def joined(payloads: Iterable[Sequence[np.ndarray]]) -> tuple[np.ndarray, ...]:
 def balanced_ranges(costs: np.ndarray, count: int) -> list[int]:
     """The bounds of at most `count` ranges of about equal cost, none empty."""
     running = np.cumsum(costs)
-    return sorted({0, *np.searchsorted(running, running[-1] * np.arange(1, count) / count).tolist(), len(costs)})
+    return sorted(
+        {0, *np.searchsorted(running, running[-1] * np.arange(1, count) / count).tolist(), len(costs)}
+    )
 
 
 class SessionSource(Protocol):
@@ -132,6 +139,10 @@ class Cluster:
             return []
         return collect(self.scatter(lambda pair: [(pair[0], task(pair[1]))], list(enumerate(items))))
 
-    def aggregate(self, task: Callable[[T], Blocks], items: Sequence[T], merge: Callable[[int, list[Any]], R]) -> list[R]:
+    def aggregate(
+        self, task: Callable[[T], Blocks], items: Sequence[T], merge: Callable[[int, list[Any]], R]
+    ) -> list[R]:
         """`merge(block, payloads)` for every block that the tasks yield."""
-        return collect(combine(self.scatter(task, items), lambda block, parts: [(block, merge(block, parts))]))
+        return collect(
+            combine(self.scatter(task, items), lambda block, parts: [(block, merge(block, parts))])
+        )

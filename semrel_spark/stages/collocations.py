@@ -25,12 +25,12 @@ _FLOOR = 0.01  # names and nested phrases come last, but in order
 def termhood(rows: pa.Table) -> np.ndarray:
     """The default order: evidence (LLR) times strength (NPMI), both at the phrase's weakest split.
 
-    It is lowered by the share of uses that are written as a name or lie inside a longer phrase.
+    It is lowered by the share of uses that are written as a name or run on into another phrase.
     """
     counts = weakest_counts_of(rows)
-    free, named = (column / counts.joint for column in arrays(rows, "free_count", "name_count"))
+    clear, named = (column / counts.joint for column in arrays(rows, "clear_count", "name_count"))
     strength = measures.log_likelihood(counts) * np.abs(measures.npmi(counts))
-    return strength * (_FLOOR + (1 - _FLOOR) * np.sqrt(free) * (1 - named) ** 2)
+    return strength * (_FLOOR + (1 - _FLOOR) * np.sqrt(clear) * (1 - named) ** 2)
 
 
 def _rows(uri: str, settings: CollocationSettings) -> pa.Table:
@@ -74,7 +74,9 @@ def _write(
         "group": pa.array(groups, mask=sizes != 2),
         "excluded": excluded[groups],
     }
-    written = write_part(out, "collocations", part[0], {n: rows[n] for n in rows.column_names} | scores | labels)
+    written = write_part(
+        out, "collocations", part[0], {n: rows[n] for n in rows.column_names} | scores | labels
+    )
     return written, np.bincount(groups[sizes == 2], minlength=len(excluded))
 
 

@@ -34,7 +34,9 @@ def _packing(scorer: Scorer) -> np.dtype:
     return np.dtype([("slot", np.int8), ("context", np.int32), ("count", count), ("key", key)])
 
 
-def _candidates(scorer: Scorer, uris: list[str], blocks: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _candidates(
+    scorer: Scorer, uris: list[str], blocks: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     margins, packing = scorer.margins(), _packing(scorer)
     for block in [number for batch in blocks for number in batch["id"].to_pylist()]:
         for number, batch in enumerate(open_part(uris[block]).iter_batches(_BATCH, use_threads=False)):
@@ -45,20 +47,26 @@ def _candidates(scorer: Scorer, uris: list[str], blocks: Iterable[pa.RecordBatch
             for name, column in zip(packing.names or (), (names, contexts, counts, keys), strict=True):
                 packed[name] = column[order]
             offsets = (np.append(0, np.cumsum(rows[:, 2])) * packing.itemsize).astype(np.int32)
-            payloads = pa.Array.from_buffers(pa.binary(), len(rows), [None, *map(pa.py_buffer, (offsets, packed))])
+            payloads = pa.Array.from_buffers(
+                pa.binary(), len(rows), [None, *map(pa.py_buffer, (offsets, packed))]
+            )
             columns = (np.full(len(rows), block), *rows.T, np.full(len(rows), number))
             yield pa.record_batch([*(c.astype(np.int32) for c in columns), payloads], list("012345"))
 
 
 def _write_lists(out: str, scorer: Scorer, rows: pa.Table) -> pa.Table:
     # Batches follow the order of the pairs, so a tie goes to the lower id.
-    rows = rows.sort_by([("list", "ascending"), ("band", "descending"), ("batch", "ascending")]).combine_chunks()
+    rows = rows.sort_by(
+        [("list", "ascending"), ("band", "descending"), ("batch", "ascending")]
+    ).combine_chunks()
     lists, before, sizes = arrays(rows, "list", "before", "size")
     packed = np.frombuffer(rows["contexts"].chunk(0).buffers()[2], _packing(scorer), sizes.sum())
     firsts = np.flatnonzero(np.diff(lists, prepend=-1) | np.diff(before, prepend=-1))
     bounds = np.append(0, np.cumsum(sizes))[np.append(firsts, len(sizes))]
     lists, keys = lists[firsts], packed["key"].astype(np.float64)
-    items, owners, ranks = bands.rank_bands(keys, bounds, before[firsts], scorer.limits[lists % slots.FAMILIES])
+    items, owners, ranks = bands.rank_bands(
+        keys, bounds, before[firsts], scorer.limits[lists % slots.FAMILIES]
+    )
 
     starts = np.flatnonzero(ranks == 1)
     words, lists = (lists // slots.FAMILIES)[owners], lists[owners[starts]]
@@ -70,7 +78,12 @@ def _write_lists(out: str, scorer: Scorer, rows: pa.Table) -> pa.Table:
 
     # A word as its own context has rank 0.
     at = starts[own > 0]
-    itself = {"word_id": words[at], "slot": ranked["slot"][at], "context_id": words[at], "weight": own[own > 0]}
+    itself = {
+        "word_id": words[at],
+        "slot": ranked["slot"][at],
+        "context_id": words[at],
+        "weight": own[own > 0],
+    }
     columns = {name: np.insert(column, at, itself.get(name, 0)) for name, column in ranked.items()}
     write_part(out, "contexts", rows["block"][0].as_py(), columns)
     return pa.table({"rows": [len(words)], "words": [len(np.unique(words[starts]))]})
@@ -88,14 +101,20 @@ def run(
     blocks = cluster.session().range(len(uris), numPartitions=len(uris))
     candidates = blocks.mapInArrow(partial(_candidates, scorer, uris), _BANDS)
 
-    better = Window.partitionBy("block", "list").orderBy(F.desc("band")).rangeBetween(Window.unboundedPreceding, -1)
+    better = (
+        Window.partitionBy("block", "list")
+        .orderBy(F.desc("band"))
+        .rangeBetween(Window.unboundedPreceding, -1)
+    )
     limit = F.array(*map(F.lit, scorer.limits.tolist()))[F.col("list") % slots.FAMILIES]
     best = (
         candidates.repartition("block")
         .withColumn("before", F.coalesce(F.sum("size").over(better), F.lit(0)))
         .where(F.col("before") < limit)
     )
-    written = best.groupBy("block").applyInArrow(lambda rows: _write_lists(out, scorer, rows), "rows long, words long")
+    written = best.groupBy("block").applyInArrow(
+        lambda rows: _write_lists(out, scorer, rows), "rows long, words long"
+    )
     totals = written.collect()
     if not totals:
         raise UserError(

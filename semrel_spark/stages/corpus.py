@@ -59,7 +59,9 @@ def _assemble(out: str, units: Sequence[reading.Unit], drop_duplicates: bool) ->
     passed_over = sum((Counter(part["passed_over"]) for part in parts), Counter[str]())
     first_bad = next((part["first_bad"] for part in parts if "first_bad" in part), "")
     if not len(kept):
-        reasons = "".join(f" {name.replace('_', ' ').capitalize()}: {n:,}." for name, n in passed_over.items())
+        reasons = "".join(
+            f" {name.replace('_', ' ').capitalize()}: {n:,}." for name, n in passed_over.items()
+        )
         raise UserError(f"The corpus is empty: the input holds no text.{reasons} {first_bad}".strip())
 
     size = segments[-1][1] + segments[-1][2]
@@ -79,7 +81,7 @@ def _assemble(out: str, units: Sequence[reading.Unit], drop_duplicates: bool) ->
         for part in unit["parts"]:
             uri = part["file"][0]
             origins[unit["name"]].append((uri, lines_before[uri]))
-            lines_before[uri] += part["lines"] * part["used"]
+            lines_before[uri] += part["lines"] * (part["used"] and part["file"][3] != "parquet")
     files.write_json(f"{out}/origins.json", origins)
     return {
         "rows": len(kept),
@@ -93,7 +95,12 @@ def _assemble(out: str, units: Sequence[reading.Unit], drop_duplicates: bool) ->
 
 
 def from_files(
-    cluster: Cluster, out: str, key: str, inputs: list[InputFile], settings: InputSettings, drop_duplicates: bool
+    cluster: Cluster,
+    out: str,
+    key: str,
+    inputs: list[InputFile],
+    settings: InputSettings,
+    drop_duplicates: bool,
 ) -> dict[str, Any]:
     units, volume = reading.read_files(cluster, out.rsplit("/", 2)[0], key, inputs, settings)
     return _assemble(out, units, drop_duplicates) | dict(volume)
@@ -102,4 +109,6 @@ def from_files(
 def from_frame(
     cluster: Cluster, out: str, frame: "DataFrame", settings: InputSettings, drop_duplicates: bool
 ) -> dict[str, Any]:
-    return _assemble(out, reading.read_frame(cluster, out.rsplit("/", 2)[0], frame, settings), drop_duplicates)
+    return _assemble(
+        out, reading.read_frame(cluster, out.rsplit("/", 2)[0], frame, settings), drop_duplicates
+    )

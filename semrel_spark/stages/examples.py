@@ -22,16 +22,22 @@ WIDTH = 14  # tokens on each side, at most
 _SENTENCE_ENDS = [".", "!", "?", "\u061f", "\u3002", "\u0964"]
 
 
-def _draw(stream: Stream, merges: Output, vocabulary: Output, count: int, bounds: list[int], shard: Shard) -> Blocks:
+def _draw(
+    stream: Stream, merges: Output, vocabulary: Output, count: int, bounds: list[int], shard: Shard
+) -> Blocks:
     units, low, high, is_position = merged_text(stream, merges, shard, sampling.REACH)
     words = vocabulary.facts["rows"]
     word_of = np.full(len(is_position), -1, np.int32)
     word_of[load_vocabulary(vocabulary).units[:words]] = np.arange(words)
     heaps = np.sort(sampling.draw(units, low, high, word_of, words, count))
-    return enumerate(np.split(np.array([heaps >> 32, (heaps & 0xFFFFFFFF) + shard.start]), bounds[1:-1], axis=1))
+    return enumerate(
+        np.split(np.array([heaps >> 32, (heaps & 0xFFFFFFFF) + shard.start]), bounds[1:-1], axis=1)
+    )
 
 
-def _winners(count: int, bounds: list[int], block: int, parts: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def _winners(
+    count: int, bounds: list[int], block: int, parts: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
     """The places and words with the lowest distinct lots."""
     drawn = np.concatenate(parts, axis=2)
     lots, places = np.take_along_axis(drawn, np.lexsort(drawn[::-1])[None], axis=2)
@@ -86,7 +92,10 @@ def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarra
             "document": _documents(stream, places),
         }
     )
-    return ((block, quotes.filter((words >= low) & (words < high))) for block, (low, high) in enumerate(pairwise(bounds)))
+    return (
+        (block, quotes.filter((words >= low) & (words < high)))
+        for block, (low, high) in enumerate(pairwise(bounds))
+    )
 
 
 def _write(out: str, block: int, parts: list[pa.Table]) -> int:
@@ -94,10 +103,14 @@ def _write(out: str, block: int, parts: list[pa.Table]) -> int:
     gap = pc.if_else(pc.starts_with(quotes["match"], " "), " ", "")
     before = pc.utf8_ltrim(pc.binary_join_element_wise(quotes["before"], gap, ""), " ")
     columns = {name: quotes[name] for name in quotes.column_names}
-    return write_part(out, "examples", block, columns | {"before": before, "match": pc.utf8_ltrim(quotes["match"], " ")})
+    return write_part(
+        out, "examples", block, columns | {"before": before, "match": pc.utf8_ltrim(quotes["match"], " ")}
+    )
 
 
-def run(cluster: Cluster, out: str, stream: Stream, merges: Output, vocabulary: Output, count: int) -> dict[str, Any]:
+def run(
+    cluster: Cluster, out: str, stream: Stream, merges: Output, vocabulary: Output, count: int
+) -> dict[str, Any]:
     shards = cluster.shards(stream)
     entries = vocabulary.facts["rows"]
     bounds = balanced_ranges(np.ones(entries), cluster.blocks(entries * count * len(shards) / 4))
@@ -106,5 +119,9 @@ def run(cluster: Cluster, out: str, stream: Stream, merges: Output, vocabulary: 
     places, words = np.sort(places), words[np.argsort(places)]
     lengths = pc.list_value_length(vocabulary.table("vocabulary").read(["term_ids"])[0]).to_numpy()[words]
     cuts = np.searchsorted(places, [shard.start for shard in shards[1:]])
-    picks = [pick for pick in zip(*(np.split(c, cuts) for c in (places, words, lengths)), strict=True) if len(pick[0])]
+    picks = [
+        pick
+        for pick in zip(*(np.split(c, cuts) for c in (places, words, lengths)), strict=True)
+        if len(pick[0])
+    ]
     return {"rows": sum(cluster.aggregate(partial(_quote, stream, bounds), picks, partial(_write, out)))}

@@ -5,6 +5,7 @@ analysed on the cluster. The driver then holds one row for each distinct form, t
 """
 
 import functools
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.errors import UserError
+from semrel_spark.kernels import tally
 from semrel_spark.stages.cluster import Blocks, Cluster, by_block
 from semrel_spark.store import files
 from semrel_spark.store.stream import BREAK, Segment, segments
@@ -47,31 +49,43 @@ def _forms_of(segment: Segment) -> pa.StringArray:
     return files.read_arrow(f"{segment.uri}.forms")["form"].combine_chunks()
 
 
-def _count_forms(blocks: int, share: list[Segment]) -> Blocks:
-    for segment in share:
-        forms = _forms_of(segment)
-        counts = np.bincount(segment.blank(segment.column("token").copy()), minlength=len(forms))
+def _in_lower_case(forms: pa.StringArray) -> np.ndarray:
+    return np.array(pc.utf8_is_lower(pc.utf8_slice_codeunits(forms, 0, 1)))
+
+
+def _count_forms(corpus: Output, blocks: int, share: list[tuple[int, Segment]]) -> Blocks:
+    """Each form's count, and its count inside a sentence: after a word in lower case."""
+    for number, segment in share:
+        forms, before = _forms_of(segment), segments(corpus)[number - 1]
+        inside = (
+            number > 0
+            and before.size > 0
+            and _in_lower_case(_forms_of(before).take(before.column("token")[-1:]))[0]
+        )
+        counts = tally.count_after(
+            segment.blank(segment.column("token").copy()), _in_lower_case(forms), bool(inside)
+        )
         counts[: BREAK + 1] = 0
-        forms, counts = forms.filter(counts > 0), counts[counts > 0]
+        forms, counts = forms.filter(counts[:, 0] > 0), counts[counts[:, 0] > 0]
         homes = hash_forms(forms, ignore_case=True) % np.uint64(blocks)  # `The` and `the` share a lemma
-        yield from by_block(homes.astype(np.int64), blocks, forms, counts)
+        yield from by_block(homes.astype(np.int64), blocks, forms, *counts.T)
 
 
 def _analyse(out: str, language: Language, block: int, parts: list[Any]) -> int:
-    rows = pa.concat_tables(pa.table({"form": forms, "count": counts}) for forms, counts in parts)
-    summed = rows.group_by("form", use_threads=False).aggregate([("count", "sum")])
+    rows = pa.concat_tables(pa.table(list(part), ["form", "count", "inside"]) for part in parts)
+    summed = rows.group_by("form", use_threads=False).aggregate([("count", "sum"), ("inside", "sum")])
     analyses = language.analyse_all(summed["form"].to_pylist())
     columns = {
         name: pa.array([analysis[i] for analysis in analyses], pa.int8() if name == "kind" else pa.string())
         for i, name in enumerate(Analysis._fields)
     }
-    columns |= {"form": summed["form"], "count": summed["count_sum"]}
+    columns |= {"form": summed["form"], "count": summed["count_sum"], "inside": summed["inside_sum"]}
     files.write_arrow(f"{out}/analyses/{block}", pa.table(columns))
     return int(summed.num_rows)
 
 
 def _codes(strings: Any) -> np.ndarray:
-    return np.asarray(pc.dictionary_encode(strings).combine_chunks().indices, np.int64)
+    return np.asarray(pc.dictionary_encode(strings.combine_chunks()).indices, np.int64)
 
 
 def _commonest(groups: np.ndarray, values: Any, counts: np.ndarray) -> np.ndarray:
@@ -88,6 +102,28 @@ def _agree_on_folded_spellings(forms: pa.Table) -> pa.Table:
     for name in ("lemma", "term", "kind"):
         forms = forms.set_column(forms.column_names.index(name), name, forms[name].take(leaders))
     return forms
+
+
+def _spare_names(forms: pa.Table, language: Language) -> tuple[pa.Table, Language]:
+    """English names do not inflect: `Mars` is no plural of `mar`. They are added to the lemma table.
+
+    A name has a capital in nine of ten uses inside a sentence, and in five at least.
+    """
+    bare = pc.replace_substring_regex(forms["key"], "'s$", "")
+    changed = np.flatnonzero(pc.and_(pc.not_equal(forms["term"], bare), pc.equal(forms["kind"], WORD)))
+    rows = forms.select(["form", "key", "inside"]).take(changed)
+    keys, inside = _codes(bare.take(changed)), rows["inside"].to_numpy()
+    capitals = np.bincount(keys, inside * ~_in_lower_case(rows["form"]))
+    named = changed[((capitals >= 5) & (capitals >= 0.9 * np.bincount(keys, inside)))[keys]]
+    named = named[
+        ~np.array(pc.is_in(forms["key"].take(named), pa.array(list(language.lemma_table), pa.string())))
+    ]
+    is_name = np.zeros(forms.num_rows, np.bool_)
+    is_name[named] = True
+    for name in ("lemma", "term"):
+        forms = forms.set_column(forms.column_names.index(name), name, pc.if_else(is_name, bare, forms[name]))
+    names = dict(zip(forms["key"].take(named).to_pylist(), bare.take(named).to_pylist(), strict=True))
+    return forms, replace(language, lemma_table={**names, **language.lemma_table})
 
 
 def _terms(forms: pa.Table, language: Language, tagged: bool) -> tuple[pa.Table, np.ndarray]:
@@ -136,7 +172,9 @@ def _write_maps(out: str, share: list[tuple[int, Segment]]) -> None:
     local = [_forms_of(segment) for _, segment in share]
     # A form that occurs only in dropped documents has no id, and is never asked for.
     ids = pc.index_in(pa.chunked_array(local), lexicon["form"]).fill_null(0).to_numpy()
-    for (number, _), own in zip(share, np.split(ids, np.cumsum([len(forms) for forms in local])), strict=False):
+    for (number, _), own in zip(
+        share, np.split(ids, np.cumsum([len(forms) for forms in local])), strict=False
+    ):
         files.write_arrow(f"{out}/maps/{number}", pa.table({"form_id": own, "term_id": terms[own]}))
 
 
@@ -145,8 +183,8 @@ def run(cluster: Cluster, out: str, corpus: Output, language: Language) -> dict[
     tasks = min(cluster.tasks(corpus.facts["stream_size"] / 2), len(numbered))
     shares = [numbered[i::tasks] for i in range(tasks)]
     blocks = cluster.blocks(corpus.facts["stream_size"] / 4)
-    counting = partial(_count_forms, blocks)
-    sizes = cluster.aggregate(counting, [[s for _, s in share] for share in shares], partial(_analyse, out, language))
+    counting = partial(_count_forms, corpus, blocks)
+    sizes = cluster.aggregate(counting, shares, partial(_analyse, out, language))
     if sum(sizes) > MAX_FORMS:
         raise UserError(f"The corpus has {sum(sizes):,} distinct forms; the limit is {MAX_FORMS:,}.")
 
@@ -157,6 +195,8 @@ def run(cluster: Cluster, out: str, corpus: Output, language: Language) -> dict[
     tagged = bool(pc.any(pc.match_substring(forms["form"], "\t")).as_py())
     if language.code == "ar" and not tagged:
         forms = _agree_on_folded_spellings(forms)
+    if language.code == "en" and not tagged:
+        forms, language = _spare_names(forms, language)
     terms, places = _terms(forms, language, tagged)
 
     def after_markers(column: Any, markers: list[Any]) -> pa.ChunkedArray:
@@ -181,7 +221,9 @@ def run(cluster: Cluster, out: str, corpus: Output, language: Language) -> dict[
 
     kinds, counts = arrays(terms, "kind", "count")
     if not (kinds == WORD).any():
-        raise UserError("The corpus has no words to count: it holds only stop words, numbers and punctuation.")
+        raise UserError(
+            "The corpus has no words to count: it holds only stop words, numbers and punctuation."
+        )
     lemma_counts = counts[kinds == WORD]
     return {
         "rows": forms.num_rows,

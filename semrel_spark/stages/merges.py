@@ -24,16 +24,26 @@ from semrel_spark.text.tokens import words_of
 Phrase = tuple[int, ...]
 
 
-def _accepted(phrases: Output, settings: PhraseSettings, language: Language) -> dict[Phrase, tuple[float, int, str]]:
+def _accepted(
+    phrases: Output, settings: PhraseSettings, language: Language
+) -> dict[Phrase, tuple[float, int, str]]:
     """Each phrase that passes the thresholds, with its NPMI, count and spelling."""
     accepted = {}
     for rows in map(files.read_arrow, part_uris(f"{phrases.folder}/rows") if settings.merge else ()):
-        rows = rows.filter((pc.field("count") >= settings.min_count) & (pc.field("size") <= settings.max_words))
+        rows = rows.filter(
+            (pc.field("count") >= settings.min_count) & (pc.field("size") <= settings.max_words)
+        )
         # Rounded, so that the last bit of a logarithm cannot decide anything.
         npmi, pmi = measures.npmi(weakest_counts_of(rows)).round(9), measures.pmi(counts_of(rows)).round(9)
-        rows = rows.append_column("npmi", pa.array(npmi)).filter((npmi >= settings.min_npmi) & (pmi >= settings.min_mi))
+        rows = rows.append_column("npmi", pa.array(npmi)).filter(
+            (npmi >= settings.min_npmi) & (pmi >= settings.min_mi)
+        )
         for row in rows.select(["term_ids", "npmi", "count", "words"]).to_pylist():
-            accepted[tuple(row["term_ids"])] = row["npmi"], row["count"], language.spelling(" ".join(row["words"]))
+            accepted[tuple(row["term_ids"])] = (
+                row["npmi"],
+                row["count"],
+                language.spelling(" ".join(row["words"])),
+            )
     return accepted
 
 
@@ -58,7 +68,9 @@ def run(
         # A phrase is as strong as the strongest that it contains, and then wins by length:
         # otherwise `united states` would always keep `united states army` from forming.
         parts = (phrase[i:j] for i in range(len(phrase)) for j in range(i + 2, len(phrase) + 1))
-        strength = max(accepted[part][0] for part in parts if part in accepted and (accepted[part][1] or part == phrase))
+        strength = max(
+            accepted[part][0] for part in parts if part in accepted and (accepted[part][1] or part == phrase)
+        )
         return -strength, -len(phrase), -accepted[phrase][1], accepted[phrase][2], phrase
 
     ordered = sorted(accepted, key=precedence)
@@ -75,7 +87,9 @@ def _load_merger(lexicon: Output, merges: Output) -> tuple[Merger, np.ndarray]:
     kinds = load_terms(lexicon).kinds
     phrases = merges.table("merges").read(["term_ids"])["term_ids"].to_pylist()
     # The last element answers for -1, the words inside a merged phrase.
-    return Merger(phrases, len(kinds)), np.concatenate([kinds == WORD, np.ones(len(phrases), np.bool_), [False]])
+    return Merger(phrases, len(kinds)), np.concatenate(
+        [kinds == WORD, np.ones(len(phrases), np.bool_), [False]]
+    )
 
 
 class MergedText(NamedTuple):

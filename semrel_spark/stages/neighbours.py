@@ -68,7 +68,10 @@ def _by_cosine(lists: Lists, scaled: Output, size: int, tasks: int, bounds: list
 
 def _by_rank(lists: Lists, needed: int, size: int, tasks: int, bounds: list[int], task: int) -> Blocks:
     owners, places, contexts = arrays(
-        lists.contexts.table("contexts").read(["word_id", "rank", "context_id"]), "word_id", "rank", "context_id"
+        lists.contexts.table("contexts").read(["word_id", "rank", "context_id"]),
+        "word_id",
+        "rank",
+        "context_id",
     )
     starts = np.searchsorted(owners[places > 0], np.arange(lists.words + 1, dtype=np.int32))
     contexts = contexts[places > 0]
@@ -84,7 +87,9 @@ def _write(out: str, by_cosine: bool, bounds: list[int], block: int, parts: list
     words, places = np.nonzero(best != NONE)
     costs, others = np.divmod(best[words, places], 1 << 32)
     columns = {"word_id": words + bounds[block], "rank": places + 1, "neighbour_id": others}
-    return write_part(out, "neighbours", block, columns | {"distance": vectors.distance(-costs) if by_cosine else costs})
+    return write_part(
+        out, "neighbours", block, columns | {"distance": vectors.distance(-costs) if by_cosine else costs}
+    )
 
 
 def check_size(words: int, settings: NeighbourSettings) -> None:
@@ -95,10 +100,14 @@ def check_size(words: int, settings: NeighbourSettings) -> None:
         )
 
 
-def run(cluster: Cluster, out: str, lists: Lists, scaled: Output | None, settings: NeighbourSettings) -> dict[str, Any]:
+def run(
+    cluster: Cluster, out: str, lists: Lists, scaled: Output | None, settings: NeighbourSettings
+) -> dict[str, Any]:
     size = min(settings.size, lists.words - 1)
     # A task's memory does not depend on its share, so more tasks than cores would only repeat the reading.
-    tasks = min(cluster.tasks(lists.contexts.facts["rows"] / 4), max(cluster.cores, 2), max(lists.words // 2000, 2))
+    tasks = min(
+        cluster.tasks(lists.contexts.facts["rows"] / 4), max(cluster.cores, 2), max(lists.words // 2000, 2)
+    )
     bounds = balanced_ranges(np.ones(lists.words), cluster.blocks(lists.words * size * tasks / 2))
     if scaled:
         search = partial(_by_cosine, lists, scaled, size, tasks, bounds)

@@ -66,7 +66,13 @@ def run(cluster: Cluster, out: str, stream: Stream, min_count: int, max_words: i
     for length in range(2, max_words + 1):
         blocks = cluster.blocks(stream.size / length)
         count = partial(_count, stream, out, length, min_count, blocks)
-        sizes.append(sum(cluster.aggregate(count, cluster.shards(stream), partial(_keep_frequent, out, length, min_count))))
+        sizes.append(
+            sum(
+                cluster.aggregate(
+                    count, cluster.shards(stream), partial(_keep_frequent, out, length, min_count)
+                )
+            )
+        )
         if sum(sizes) > MAX_CANDIDATES:
             raise UserError(
                 f"{sum(sizes):,} word sequences occur {min_count} times or more; the limit is "

@@ -93,7 +93,12 @@ def _count(job: _Job, shard: Shard) -> Blocks:
     for text, low, high, weights, slot_numbers in _texts(job, shard):
         starts, places = windows.list_places(text, low, high, job.words)
         for block, (first, last) in enumerate(zip(job.bounds, job.bounds[1:], strict=False)):
-            yield block, windows.count_rows(text, starts, places, first, last, weights, slot_numbers * job.width, job.width)
+            yield (
+                block,
+                windows.count_rows(
+                    text, starts, places, first, last, weights, slot_numbers * job.width, job.width
+                ),
+            )
 
 
 def _total(out: str, job: _Job, block: int, parts: list[Any]) -> tuple[int, int, int]:
@@ -102,7 +107,9 @@ def _total(out: str, job: _Job, block: int, parts: list[Any]) -> tuple[int, int,
     # A word in an exact place says much even once, so only the window has a minimum.
     min_counts = np.where(names == slots.WINDOW, job.settings.min_count, 1)
     cursors = np.cumsum([0, *map(len, parts[:-1])])
-    rows, totals, distinct = windows.sum_rows(np.concatenate(parts), cursors, last - first, job.width, min_counts)
+    rows, totals, distinct = windows.sum_rows(
+        np.concatenate(parts), cursors, last - first, job.width, min_counts
+    )
     words, numbers, contexts, counts, weights = rows
     pairs = {"word_id": words + first, "slot": names[numbers], "context_id": contexts}
     write_part(out, "pairs", block, pairs | {"count": counts, "weight": weights})
@@ -120,7 +127,11 @@ def run(
     settings: WindowSettings,
     language: str,
 ) -> dict[str, Any]:
-    labels = [word for name in ("vocabulary", "markers") for word in vocabulary.table(name).read(["word"])[0].to_pylist()]
+    labels = [
+        word
+        for name in ("vocabulary", "markers")
+        for word in vocabulary.table(name).read(["word"])[0].to_pylist()
+    ]
     wanted = set(conjunctions(language))
     joiners = [number for number, word in enumerate(labels) if word in wanted]
     # A word's number of distinct partners grows with about this power of its frequency.

@@ -28,11 +28,12 @@ def _observe(stream: Stream, ngrams: Output, blocks: int, shard: Shard) -> Block
     is_word = load_terms(stream.lexicon).kinds == WORD
     longest = ngrams.facts["longest"]
     levels = {length: load_level(ngrams.folder, length) for length in range(2, longest + 1)}
-    span = (shard.start - longest, shard.end + longest + 1)
+    span = (shard.start - longest, shard.end + 2 * longest + 1)
+    end = longest + shard.end - shard.start
     terms, forms = stream.load(*span), stream.load(*span, "form_id")
     at_word = is_word[terms]
     found = {}
-    starts = trie.select(terms, is_word, 0, longest + shard.end - shard.start)
+    starts = trie.select(terms, is_word, 0, end + longest)
     for length, places, nodes in walk(terms, starts, [level.table for level in levels.values()]):
         if length > 1:
             whole = at_word[places + (length - 1)]
@@ -45,14 +46,17 @@ def _observe(stream: Stream, ngrams: Output, blocks: int, shard: Shard) -> Block
     counter = spread.Spread(stream, shard, terms, longest)
     payloads: list[dict[int, Any]] = [{} for _ in range(blocks)]
     for length, (places, nodes) in found.items():
-        own = np.searchsorted(places, longest)
-        places, nodes, size = places[own:], nodes[own:], len(levels[length].keys)
+        own = slice(*np.searchsorted(places, [longest, end]))
+        places, nodes, size = places[own], nodes[own], len(levels[length].keys)
         free = (from_here[places] == length) & (from_before[places] < length)
-        bounded = ~(at_word[places - 1] | at_word[places + length])
+        # A piece of boilerplate is in no longer phrase, if that would be too long; but its like overlap it.
+        clear = free.copy()
+        for shift in range(1, length - 1):
+            clear &= (from_here[places - shift] < length) & (from_here[places + shift] < length)
         examples, counts = tally.variants(forms, places, nodes, size, length)
         written = forms[places[examples, None] + np.arange(length)]
         for (block, tallies), (_, ways) in zip(
-            counter.count(blocks, places, nodes, size, free, bounded),
+            counter.count(blocks, places, nodes, size, free, clear),
             by_block(nodes[examples] % blocks, blocks, nodes[examples], written, counts),
             strict=True,
         ):
@@ -80,7 +84,9 @@ def _weakest_split(terms: np.ndarray, lexicon: Output, ngrams: Output) -> tuple[
     text = np.column_stack([terms, np.zeros(phrases, terms.dtype)]).ravel()
     levels = [load_level(ngrams.folder, n) for n in range(2, length)]
     heads, tails = np.zeros((2, phrases, length), np.int64)  # by the place of the cut
-    for n, places, nodes in walk(text, trie.select(text, kinds == WORD, 0, len(text)), [x.table for x in levels]):
+    for n, places, nodes in walk(
+        text, trie.select(text, kinds == WORD, 0, len(text)), [x.table for x in levels]
+    ):
         found = (counts if n == 1 else levels[n - 2].counts)[nodes]
         rows, offsets = np.divmod(places, length + 1)
         heads[rows[offsets == 0], n] = found[offsets == 0]
@@ -113,18 +119,24 @@ def _describe(
         lengths = np.full(len(nodes), length, np.int8)
         tags = pa.repeat("", len(nodes))
         if lexicon.facts["tagged"]:
-            each = pc.replace_substring_regex(stored["form"].combine_chunks().take(usual.ravel()), "^(.*\t|.*)", "")
+            each = pc.replace_substring_regex(
+                stored["form"].combine_chunks().take(usual.ravel()), "^(.*\t|.*)", ""
+            )
             tags = pc.binary_join(lists(each, lengths), " ")
         piece = {
             "words": lists(forms.take(usual.ravel()), lengths),
             "term_ids": lists(term_of[usual.ravel()], lengths),
             "tags": tags,
             "size": lengths,
-            **dict(zip(("count", "documents", "free_count", "bounded_count"), totals.T, strict=True)),
+            **dict(zip(("count", "documents", "free_count", "clear_count"), totals.T, strict=True)),
             "left_count": left,
             "right_count": right,
             "total": measures.table(totals[:, 0], left, right, lexicon.facts["words"]).total.astype(np.int64),
-            **dict(zip(("head_count", "tail_count"), _weakest_split(term_of[usual], lexicon, ngrams), strict=True)),
+            **dict(
+                zip(
+                    ("head_count", "tail_count"), _weakest_split(term_of[usual], lexicon, ngrams), strict=True
+                )
+            ),
             "name_count": _name_counts(rows, has_capital[written], counts, language).astype(np.int64),
         }
         pieces.append(pa.table(piece))
@@ -143,7 +155,9 @@ def weakest_counts_of(phrases: pa.Table) -> measures.Table:
     return measures.table(*arrays(phrases, "count", "head_count", "tail_count", "total"))
 
 
-def run(cluster: Cluster, out: str, stream: Stream, ngrams: Output, language: str, min_documents: int) -> dict[str, Any]:
+def run(
+    cluster: Cluster, out: str, stream: Stream, ngrams: Output, language: str, min_documents: int
+) -> dict[str, Any]:
     observe = partial(_observe, stream, ngrams, cluster.blocks(stream.size / 2))
     describe = partial(_describe, out, stream.lexicon, ngrams, language, min_documents)
     rows, narrow = map(sum, zip(*cluster.aggregate(observe, cluster.shards(stream), describe), strict=True))

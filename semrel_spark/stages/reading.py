@@ -68,7 +68,9 @@ class _Writer:
             return tokens
         for i, (part, piece) in enumerate(self.pending):
             if len(piece.text) > MAX_TOKEN and _has_long_token(tokenise([piece.text])):
-                self.sources[part].reject(piece.line, f"a token is longer than the limit of {MAX_TOKEN:,} bytes.")
+                self.sources[part].reject(
+                    piece.line, f"a token is longer than the limit of {MAX_TOKEN:,} bytes."
+                )
                 self.pending[i] = part, piece._replace(text=b"\n")
         return self._tokenise()
 

@@ -33,7 +33,9 @@ class Spread:
         which, rows = np.nonzero(in_shared)
         shared = np.column_stack([seen[rows], np.array(list(self._shared.values()))[which]])
         for (block, own), (_, edge) in zip(
-            by_block(seen % blocks, blocks, seen, sums), by_block(shared[:, 0] % blocks, blocks, shared), strict=True
+            by_block(seen % blocks, blocks, seen, sums),
+            by_block(shared[:, 0] % blocks, blocks, shared),
+            strict=True,
         ):
             yield block, (*own, *edge)
 

@@ -62,6 +62,8 @@ def dendrogram(words: int, edges: Edges, method: str, distance: str) -> dict[str
 
 
 def run(_: Cluster, out: str, words: int, neighbours: Output, method: str, distance: str) -> dict[str, Any]:
-    edges = sorted_edges(*arrays(neighbours.table("neighbours").read(), "word_id", "neighbour_id", "distance"))
+    edges = sorted_edges(
+        *arrays(neighbours.table("neighbours").read(), "word_id", "neighbour_id", "distance")
+    )
     merges = write_part(out, "tree", 0, dendrogram(words, edges, method, distance))
     return {"rows": merges, "edges": len(edges.distances), "trees": words - merges}

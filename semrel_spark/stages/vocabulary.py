@@ -48,7 +48,9 @@ def _total(out: str, block: int, parts: list[Any]) -> None:
     files.write_arrow(f"{out}/counts/part-{block:05}", table)
 
 
-def run(cluster: Cluster, out: str, stream: Stream, merges: Output, settings: VocabularySettings) -> dict[str, Any]:
+def run(
+    cluster: Cluster, out: str, stream: Stream, merges: Output, settings: VocabularySettings
+) -> dict[str, Any]:
     count = partial(_count, stream, merges, cluster.blocks(stream.size / 8))
     cluster.aggregate(count, cluster.shards(stream), partial(_total, out))
     parts = map(files.read_arrow, part_uris(f"{out}/counts"))
@@ -88,12 +90,17 @@ def run(cluster: Cluster, out: str, stream: Stream, merges: Output, settings: Vo
         }
     ).sort_by([("count", "descending"), ("word", "ascending"), ("unit", "ascending")])
     columns = {name: entries[name] for name in entries.column_names}
-    write_part(out, "vocabulary", 0, columns | {"word_id": np.arange(len(units)), "word": _distinct(columns["word"])})
+    write_part(
+        out, "vocabulary", 0, columns | {"word_id": np.arange(len(units)), "word": _distinct(columns["word"])}
+    )
 
     markers = np.flatnonzero((kinds != WORD) & (running_counts >= settings.min_count))[:_MAX_MARKERS]
     columns = {"context_id": len(units) + np.arange(len(markers)), "count": running_counts[markers]}
     write_part(out, "markers", 0, columns | {"word": labels["label"].take(markers), "term_id": markers})
-    by_id = {"unit": np.append(entries["unit"], markers), "count": np.append(entries["count"], columns["count"])}
+    by_id = {
+        "unit": np.append(entries["unit"], markers),
+        "count": np.append(entries["count"], columns["count"]),
+    }
     files.write_arrow(f"{out}/units.arrow", pa.table(by_id))
 
     lost = np.setdiff1d(np.flatnonzero((kinds == WORD) & (running_counts >= settings.min_count)), words)

@@ -118,7 +118,9 @@ def read_user_text(location: str | os.PathLike[str], purpose: str) -> str:
     except OSError as error:
         raise UserError(f"{purpose}: cannot read {location}: {error}") from None
     except UnicodeDecodeError as error:
-        raise UserError(f"{purpose}: {location} is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+        raise UserError(
+            f"{purpose}: {location} is not UTF-8 (byte {error.start}). Save it as UTF-8."
+        ) from None
 
 
 def write_arrow(uri: str, table: pa.Table) -> None:

@@ -27,5 +27,7 @@ def read_manifest(root: str, run: str | None = None) -> dict[str, Any]:
     except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
         raise UserError(f"{uri} is damaged: it is not the record of a run.") from None
     if version > FORMAT_VERSION:
-        raise UserError(f"{root} has format version {version}, newer than this release reads. Upgrade semrel.")
+        raise UserError(
+            f"{root} has format version {version}, newer than this release reads. Upgrade semrel."
+        )
     return manifest

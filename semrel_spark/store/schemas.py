@@ -31,7 +31,7 @@ SCHEMAS: dict[str, pa.Schema] = {
             "tail_count": _COUNT,
             "documents": _COUNT,
             "free_count": _COUNT,
-            "bounded_count": _COUNT,
+            "clear_count": _COUNT,
             "name_count": _COUNT,
             "nested": pa.bool_(),
             "name": pa.bool_(),

@@ -13,7 +13,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.store import files
 from semrel_spark.store.schemas import SCHEMAS
 
-_ROW_GROUP = 1 << 15  # small enough that one word's rows are found quickly
+_ROW_GROUP = 1 << 14  # small enough that one word's rows are found quickly
 
 
 def write_part(folder: str, name: str, number: int, columns: Mapping[str, Any]) -> int:
@@ -76,7 +76,9 @@ class StoredTable:
     @functools.cached_property
     def _id_ranges(self) -> list[tuple[pq.ParquetFile, int, int, int]]:
         found = ((file, n, file.metadata.row_group(n).column(0).statistics) for file, n in self.row_groups())
-        return [(file, n, bounds.min, bounds.max) for file, n, bounds in found if bounds and bounds.has_min_max]
+        return [
+            (file, n, bounds.min, bounds.max) for file, n, bounds in found if bounds and bounds.has_min_max
+        ]
 
     def _join(self, pieces: Sequence[pa.Table], columns: Sequence[str] | None) -> pa.Table:
         schema = SCHEMAS[self.name]

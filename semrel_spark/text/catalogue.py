@@ -72,7 +72,9 @@ def language_for(settings: TextSettings) -> Language:
         )
     name = next(iter(available)) if settings.lemmatizer == "auto" else settings.lemmatizer
     if name not in available:
-        raise UserError(f"text.lemmatizer: {name} does not cover {code!r}. Choose from {', '.join(available)}.")
+        raise UserError(
+            f"text.lemmatizer: {name} does not cover {code!r}. Choose from {', '.join(available)}."
+        )
     language = Language(code, name, available[name])
     stop_words = frozenset(map(language.key, _stop_words(settings)))
     return replace(

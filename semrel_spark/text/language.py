@@ -114,6 +114,8 @@ class Language:
             return self.spelling(given).replace(" ", "\xa0") or spelling
         if self.lemmatizer == "none" or len(key) > _LONGEST_LEMMATISED or _DIGIT.search(key):
             return spelling
+        if self.code == "en":
+            spelling = spelling.removesuffix("'s")
         found = _lemmatiser(self.lemmatizer, self.lemmatizer_code)(spelling)
         lemma = self.spelling(found) if found and " " not in found else spelling
         # The dictionary reads a final yeh as a misspelt alef maqsura, which makes Ali a preposition.

@@ -44,7 +44,9 @@ class Merger:
     def merge(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """See `trie.claim`. The last term must be one that no phrase holds."""
         matches = [np.empty(0, np.int64)]
-        for length, starts, nodes in walk(terms, trie.select(terms, self._opens, 0, len(terms)), self._tables):
+        for length, starts, nodes in walk(
+            terms, trie.select(terms, self._opens, 0, len(terms)), self._tables
+        ):
             if length > 1:
                 numbers = self._phrase_at[length - 2][nodes]
                 matches.append((numbers << 32 | starts)[numbers >= 0])

@@ -47,5 +47,7 @@ class TermIndex:
                 analyses = self.language.analyse_all(" ".join(word.split()) for word in unseen.values())
                 rows = self.terms.filter(pc.is_in(self.terms["term"], pa.array([a.term for a in analyses])))
                 found = {(row["term"], row["kind"]): row["term_id"] for row in rows.to_pylist()}
-                self._known.update((k, found.get((a.term, a.kind), 0)) for k, a in zip(unseen, analyses, strict=True))
+                self._known.update(
+                    (k, found.get((a.term, a.kind), 0)) for k, a in zip(unseen, analyses, strict=True)
+                )
         return [self._known[key] for key in keys]

@@ -1,0 +1,89 @@
+"""The commands that write files."""
+
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from semrel_spark import load
+from semrel_spark.cli.output import Folder, Target, progress, say
+from semrel_spark.errors import UserError
+from semrel_spark.export import dense, graph, plots, synonyms, tables, trees
+
+_FORMATS = "tsv, csv, newick, graphml, linkage, word2vec, svg, synonyms, scatter"
+
+
+def export(
+    folder: Folder,
+    kind: Annotated[str, typer.Argument(metavar="FORMAT", help=_FORMATS)],
+    target: Target,
+    table: Annotated[
+        str | None, typer.Option(help="tsv, csv: neighbours (default), collocations, tree...")
+    ] = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="tsv, csv: for programs; no guard against formulas.")
+    ] = False,
+    word: Annotated[str | None, typer.Option(help="svg: the word to draw the subtree around.")] = None,
+    n: Annotated[
+        int | None,
+        typer.Option("-n", "--n", min=1, help="Lines of svg (30); neighbours in graphml (10), synonyms (2)."),
+    ] = None,
+    dimensions: Annotated[int, typer.Option(min=1, help="word2vec: binary if FILE ends in .bin.")] = 300,
+    min_count: Annotated[int, typer.Option(help="synonyms: leave out rarer words.")] = 0,
+    forms: Annotated[
+        bool, typer.Option("--forms", help="synonyms: written forms instead of lemmas.")
+    ] = False,
+    accept: Annotated[Path | None, typer.Option(help="synonyms: rules that are always written.")] = None,
+    reject: Annotated[Path | None, typer.Option(help="synonyms: rules that are never written.")] = None,
+) -> None:
+    """Write a result in the format of another tool."""
+    result = load(folder)
+    name = table or ("neighbours" if result.has_thesaurus else "collocations")
+    writers: dict[str, Callable[[Path], str]] = {
+        "tsv": lambda path: tables.write(result, path, name, "\t", raw),
+        "csv": lambda path: tables.write(result, path, name, ",", raw),
+        "newick": lambda path: trees.newick(result, path),
+        "linkage": lambda path: trees.linkage(result, path),
+        "svg": lambda path: trees.svg(result, path, word or "", n or 30),
+        "graphml": lambda path: graph.graphml(result, path, n or 10),
+        "word2vec": lambda path: dense.word2vec(result, path, dimensions, path.suffix == ".bin"),
+        "synonyms": lambda path: synonyms.solr(result, path, n or 2, min_count, forms, accept, reject),
+        "scatter": lambda path: plots.scatter(result, path),
+    }
+    if kind not in writers:
+        raise UserError(f"Unknown format {kind!r}. Choose from {_FORMATS}.")
+    if kind == "svg" and not word:
+        raise UserError("Name the word to draw the subtree around with --word.")
+    if target.resolve() in [path.resolve() for path in (accept, reject) if path]:
+        raise UserError(f"{target} is your reviewed list. Export to another file.")
+    if target.is_dir() or not target.parent.is_dir():
+        raise UserError(f"Cannot write {target}: name a file in a folder that exists.")
+    if target.exists() and not target.is_file():  # a pipe or a device
+        writers[kind](target)
+        return
+    draft = target.resolve().with_name(
+        f".{uuid.uuid4().hex}{target.suffix}"
+    )  # a failure leaves the old file whole
+    try:
+        progress(f"Wrote {writers[kind](draft)} to {target}.")
+        draft.replace(target.resolve())
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def report(
+    folder: Folder,
+    out: Annotated[Path | None, typer.Option(help="The folder to write. Default: DIR/report.")] = None,
+    senses: Annotated[
+        int,
+        typer.Option(
+            min=0, help="Without a table of senses, work them out for this many of the commonest words."
+        ),
+    ] = 2000,
+) -> None:
+    """Write an explorer that opens from disk in any browser, offline."""
+    from semrel_spark.report.site import write_site
+
+    say(str(write_site(load(folder), out, senses)))

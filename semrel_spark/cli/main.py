@@ -1,0 +1,64 @@
+"""The `semrel` command. Exit status 2 is the user's mistake, and 1 a failure."""
+
+import io
+import sys
+from collections.abc import Sequence
+from importlib.abc import MetaPathFinder
+
+import typer
+
+from semrel_spark.cli import building, collocations, exports, judging, queries
+from semrel_spark.cli.output import progress
+from semrel_spark.errors import SemrelError
+
+app = typer.Typer(
+    help="Related words, a dendrogram of the vocabulary, and collocations from a large corpus.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+_QUERIES = (
+    queries.similar,
+    queries.contexts,
+    queries.path,
+    queries.tree,
+    queries.clusters,
+    queries.senses,
+    queries.why,
+    collocations.collocations,
+    judging.info,
+)
+for panel, commands in {
+    "Build (these start Spark)": (building.run, building.demo, building.all_senses, building.graph),
+    "Ask": _QUERIES,
+    "Judge and take away": (judging.evaluate, judging.diff, exports.report, exports.export),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+
+
+def execute(arguments: Sequence[str]) -> None:
+    """Run one command, and exit. An error with a known cause is one message."""
+    try:
+        app(list(arguments), prog_name="semrel")
+    except (SemrelError, OSError) as error:
+        progress(f"semrel: {error}")
+        sys.exit(getattr(error, "exit_code", 1))
+
+
+class _WithoutPandas(MetaPathFinder):
+    """Arrow imports pandas if it can, which takes longer than most queries do."""
+
+    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # cron gives no locale
+    if sys.argv[1:2] in [[command.__name__] for command in _QUERIES]:
+        sys.meta_path.insert(0, _WithoutPandas())
+    execute(sys.argv[1:])

@@ -1,0 +1,85 @@
+"""Printing answers. Results go to standard output; progress and errors go to standard error."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from semrel_spark.query.dendrogram import Branch
+from semrel_spark.query.rows import cell
+
+Folder = Annotated[
+    str, typer.Argument(metavar="DIR", help="A result folder: a path, or a URI such as s3://...")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Limit = Annotated[int, typer.Option("-n", "--n", "--top", min=1, help="How many to show.")]
+Target = Annotated[Path, typer.Argument(metavar="FILE")]
+
+# Corpus text must not steer the terminal.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WIDEST = 48  # a longer cell does not widen its column
+
+
+def plain(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    print(plain(text))
+
+
+def progress(text: str) -> None:
+    sys.stderr.write(plain(text) + "\n")
+    sys.stderr.flush()
+
+
+def _jsonable(value: Any) -> Any:
+    value = value._asdict() if hasattr(value, "_asdict") else value
+    if isinstance(value, dict):
+        return {key: _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(_jsonable(value), ensure_ascii=False))
+
+
+def show(rows: Iterable[Any], columns: Sequence[str] = (), title: str = "", header: bool = True) -> None:
+    """Named tuples as aligned columns."""
+    rows = list(rows)
+    if title:
+        say(f"\n{title}")
+    if not rows:
+        say("(none)")
+        return
+    columns = columns or rows[0]._fields
+    lines = [list(columns)] * header + [[cell(getattr(row, name)) for name in columns] for row in rows]
+    widths = [min(max(map(len, column)), _WIDEST) for column in zip(*lines, strict=True)]
+    numeric = [any(type(getattr(row, name)) in (int, float) for row in rows) for name in columns]
+    for line in lines:
+        cells = zip(line, widths, numeric, strict=True)
+        say(
+            "  ".join(
+                text.rjust(width) if right else text.ljust(width) for text, width, right in cells
+            ).rstrip()
+        )
+
+
+def tree_lines(branch: Branch, marked: str, first: str = "", rest: str = "") -> Iterator[tuple[str, str]]:
+    """S&R's Fig. 3: each line of the drawing, and the height of the merge that attaches it."""
+    from semrel_spark.export.trees import label
+
+    if not branch.branches:
+        yield "", f"{first}─ {label(branch)}{' ◀' * (branch.words == [marked])}"
+        return
+    yield from tree_lines(branch.branches[0], marked, first + "┬", rest + "│")
+    lower = tree_lines(branch.branches[1], marked, rest + "└", rest + " ")
+    yield cell(branch.height), next(lower)[1]
+    yield from lower

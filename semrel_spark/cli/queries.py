@@ -1,0 +1,179 @@
+"""The commands that answer questions about words."""
+
+from typing import Annotated
+
+import typer
+
+from semrel_spark import load
+from semrel_spark.cli.output import AsJson, Folder, Limit, say, show, show_json, tree_lines
+from semrel_spark.export.trees import label
+from semrel_spark.query import entries
+from semrel_spark.query.comparison import Example
+from semrel_spark.query.dendrogram import Branch, Step
+from semrel_spark.query.result import Link
+from semrel_spark.query.rows import cell
+
+_LONGEST_CLIMB = 12
+
+
+def similar(
+    folder: Folder,
+    word: str,
+    n: Limit = 10,
+    same_tag: Annotated[
+        bool, typer.Option("--same-tag", help="Only words of the same part of speech.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """The nearest words."""
+    (show_json if as_json else show)(load(folder).similar(word, n, same_tag=same_tag))
+
+
+def contexts(
+    folder: Folder,
+    word: str,
+    n: Limit = 20,
+    kind: Annotated[str, typer.Option(help="window, place or coordination.")] = "window",
+    as_json: AsJson = False,
+) -> None:
+    """A word's most characteristic contexts."""
+    rows = load(folder).contexts(word, n, kind)
+    show_json(rows) if as_json else show(rows, ["pattern", "count", "score"])
+
+
+def _show_climb(steps: list[Step], whole: bool) -> None:
+    hidden = range(_LONGEST_CLIMB // 2, len(steps) - _LONGEST_CLIMB // 2 if not whole else 0)
+    for i, step in enumerate(steps):
+        if i not in hidden:
+            say(f"{step.direction:>5} {cell(step.height):>6}  {label(Branch(0, step.size, step.words, []))}")
+        elif i == hidden[0]:
+            say(f"{'':14}… {len(hidden):,} more merges")
+
+
+def _show_chain(links: list[Link], whole: bool) -> None:
+    ends = _LONGEST_CLIMB
+    shown = [
+        link for i, link in enumerate(links) if whole or link.weakest or not ends <= i < len(links) - ends
+    ]
+    some = (
+        f" ({len(shown)} of {len(links):,} links; --all shows every one)" if len(shown) < len(links) else ""
+    )
+    show(shown, title=f"Word to word{some}")
+
+
+def path(
+    folder: Folder,
+    a: str,
+    b: str,
+    whole: Annotated[bool, typer.Option("--all", help="Do not shorten long climbs.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """How two words are joined in the dendrogram, and the evidence for each link."""
+    result = load(folder)
+    steps, links = result.path(a, b), result.chain(a, b)
+    if as_json:
+        show_json({"steps": steps, "chain": links})
+    elif not steps:
+        say(f"There is no path: {a} and {b} are in separate trees.")
+    else:
+        top = next(i for i, step in enumerate(steps) if step.direction == "top")
+        _show_climb(steps[:top], whole)
+        say(
+            f"{'top':>5} {cell(steps[top].height):>6}  ── the smallest cluster with both has {steps[top].size:,} words"
+        )
+        _show_climb(steps[top + 1 :], whole)
+        _show_chain(links, whole)
+
+
+def tree(folder: Folder, word: str, n: Limit = 25, as_json: AsJson = False) -> None:
+    """The dendrogram around a word. Each line shows the height at which it joins the lines above."""
+    result = load(folder)
+    branch = result.subtree(word, n)
+    if as_json:
+        show_json(branch)
+    else:
+        for height, line in tree_lines(branch, result.lookup(word) or word):
+            say(f"{height:>6} {line}")
+
+
+def clusters(
+    folder: Folder,
+    word: Annotated[str | None, typer.Argument(help="Show only the cluster around this word.")] = None,
+    count: Annotated[int | None, typer.Option(help="Cut the tree into this many clusters.")] = None,
+    distance: Annotated[float | None, typer.Option(help="Cut it at this height.")] = None,
+    max_size: Annotated[
+        int | None, typer.Option(help="Cut it into clusters up to this size (default 100).")
+    ] = None,
+    n: Annotated[int | None, typer.Option("-n", "--n", "--top", min=1, help="Show only the largest.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Flat clusters, each labelled by its most central words."""
+    result = load(folder)
+    if count is None and distance is None and max_size is None:
+        max_size = 100
+    if word is None:
+        rows = result.clusters(count=count, distance=distance, max_size=max_size)[:n]
+        show_json(rows) if as_json else show(rows, ["size", "height", "label"])
+        return
+    found = result.cluster(word, count=count, distance=distance, max_size=max_size)
+    if as_json:
+        show_json(found)
+    else:
+        say(
+            f"{cell(found.label)}: {found.size:,} words up to height {cell(found.height)}\n\n{cell(found.words)}"
+        )
+
+
+def senses(folder: Folder, word: str, n: Limit = 10, as_json: AsJson = False) -> None:
+    """The senses of a word, each with its share, neighbours and typical contexts."""
+    found = load(folder).senses(word, n)
+    if as_json:
+        show_json(found)
+        return
+    for number, sense in enumerate(found, 1):
+        say(
+            f"{number}. {sense.share:4.0%}  neighbours  {cell(sense.neighbours)}\n{'':9}contexts    {cell(sense.contexts)}"
+        )
+
+
+def _show_examples(word: str, examples: list[Example]) -> None:
+    if examples:
+        say(f"\nExamples of {word}")
+    for before, match, after, document in examples:
+        say(f"  {before}[{match}]{after}  ({document})")
+
+
+def why(
+    folder: Folder,
+    a: str,
+    b: Annotated[str | None, typer.Argument()] = None,
+    n: Limit = 10,
+    as_json: AsJson = False,
+) -> None:
+    """Why two words are near; or, for one word, why it is or is not in the vocabulary."""
+    result = load(folder)
+    if b is None:
+        entry = result.lookup(a)
+        examples = result.examples(entry) if entry else []
+        reason = (
+            f"{a!r} is the entry {entry!r}, seen {result.frequency(a):,} times."
+            if entry
+            else str(entries.unknown(result, a))
+        )
+        if as_json:
+            show_json({"entry": entry, "reason": reason, "examples": examples})
+        else:
+            say(reason)
+            _show_examples(entry or a, examples)
+        return
+    found = result.why(a, b, n)
+    if as_json:
+        show_json(found)
+        return
+    say(f"{found.a} and {found.b}: distance {cell(found.distance)}")
+    part = "share of the similarity" if result.by_cosine else "rank difference"
+    show(found.shared, title=f"Shared contexts (part: {part})")
+    for word, rows in ((found.a, found.only_a), (found.b, found.only_b)):
+        show(rows, ["pattern", "count", "score"], f"Only {word}")
+    _show_examples(found.a, found.examples_a)
+    _show_examples(found.b, found.examples_b)

@@ -1,0 +1,1 @@
+"""Scoring a result against the user's own gold files."""

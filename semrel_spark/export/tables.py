@@ -1,0 +1,73 @@
+"""Tables as CSV or TSV for a spreadsheet, with words in place of ids."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from semrel_spark.query.result import Result
+from semrel_spark.store.schemas import SCHEMAS
+
+# A spreadsheet would run such a cell as a formula, or turn it into a number, a date or a truth value.
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_NOT_KEPT_AS_TEXT = (
+    rf"(?i)^(\s*[=+\-@].*|[\d.,/:\- ]+(e\d+)?|true|false|({_MONTHS})[a-z]*[- ]\d+|\d+[- ]({_MONTHS})[a-z]*)$"
+)
+_NAMED = {
+    "word_id": "word",
+    "neighbour_id": "neighbour",
+    "context_id": "context",
+    "left_word": "left_word",
+    "right_word": "right_word",
+}
+
+
+def _readable(rows: pa.Table, labels: pa.Array | None, raw: bool) -> pa.Table:
+    columns = {}
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        if name == "term_ids":
+            continue
+        if name in _NAMED and "word" not in rows.column_names and labels is not None:
+            columns[_NAMED[name]] = labels.take(column)
+            continue
+        if pa.types.is_list(column.type):
+            column = pc.binary_join(column, " " if name == "words" else ", ")
+        columns[name] = _as_text(column, raw) if pa.types.is_string(column.type) else column
+    return pa.table(columns)
+
+
+def _as_text(strings: pa.Array, raw: bool) -> pa.Array:
+    return strings if raw else pc.replace_substring_regex(strings, f"(?s){_NOT_KEPT_AS_TEXT}", r"'\0")
+
+
+def _batches(result: Result, name: str) -> Iterator[pa.Table]:
+    table = result.stored(name)
+    yield SCHEMAS[name].empty_table()
+    if name == "collocations":  # the only table whose parts are not in order
+        rows = table.read()
+        keys = pa.table({"score": rows["termhood"], "phrase": pc.binary_join(rows["words"], " ")})
+        order = pc.sort_indices(keys, [("score", "descending"), ("phrase", "ascending")]).to_numpy()
+        rows = rows.combine_chunks()
+        yield from map(rows.take, np.array_split(order, len(order) // 100_000 + 1))
+    else:
+        yield from (file.read_row_group(group) for file, group in table.row_groups())
+
+
+def write(result: Result, path: Path, name: str, delimiter: str, raw: bool) -> str:
+    """UTF-8 with a byte-order mark, which Excel needs, and every text in quotes.
+
+    Unless `raw`, text that a spreadsheet would not keep as text gets an apostrophe in front.
+    """
+    labels = _as_text(pa.array(result.context_words), raw) if result.has_thesaurus else None
+    written = 0
+    with path.open("wb") as file:
+        for number, rows in enumerate(_batches(result, name)):
+            file.write(b"" if number else codecs.BOM_UTF8)
+            options = csv.WriteOptions(include_header=number == 0, delimiter=delimiter)
+            csv.write_csv(_readable(rows, labels, raw), file, options)
+            written += rows.num_rows
+    return f"{written:,} rows of {name}" + (", more than Excel opens" if written >= 1 << 20 else "")
