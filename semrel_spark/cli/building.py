@@ -124,6 +124,14 @@ def demo(out: Annotated[str, typer.Option(metavar="DIR", help="The result folder
         command(out, *words)
 
 
+def prepare() -> None:
+    """Compile the kernels and archive Spark's classes, once, so that every local run starts sooner."""
+    from semrel_spark.runtime.prepare import prepare as run_once
+
+    archive = run_once()
+    progress(f"Compiled the kernels{f', and archived the classes in {archive}' * archive.exists()}.")
+
+
 def all_senses(folder: Folder, master: Master = None) -> None:
     """Add the table of every word's senses to a result, on Spark."""
     from semrel_spark.runtime.senses_job import add_senses

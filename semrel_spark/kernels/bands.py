@@ -15,7 +15,8 @@ def best_bands(lists: np.ndarray, keys: np.ndarray, limits: np.ndarray) -> tuple
     """Group each list's items by band, dropping keys up to 0 and bands wholly past the list's limit.
 
     The limit of list `l` is `limits[l % len(limits)]`. Returns the kept items in their new order, and a
-    row for each band: list, band, size.
+    row for each band: list, band, size. A list that needs no cut makes a single band, unless it is the first
+    or the last, which may go on in another batch.
     """
     bits = keys.view(np.int64)
     order, rows = np.empty(len(keys), np.int64), np.empty((len(keys), 3), np.int64)
@@ -30,6 +31,7 @@ def best_bands(lists: np.ndarray, keys: np.ndarray, limits: np.ndarray) -> tuple
                 low, high = min(low, band), max(high, band)
             end += 1
         full, lowest = kept + limits[lists[start] % len(limits)], high + 1
+        first_row = found
         while lowest > low and kept < full:
             lowest -= 1
             size = cursors[lowest]
@@ -43,6 +45,9 @@ def best_bands(lists: np.ndarray, keys: np.ndarray, limits: np.ndarray) -> tuple
             if keys[unsigned(i)] > 0 and band >= lowest:
                 order[unsigned(cursors[unsigned(band)])] = i
                 cursors[unsigned(band)] += 1
+        if start > 0 and end < len(keys) and kept <= full and found > first_row:
+            rows[first_row, 2] = rows[first_row:found, 2].sum()
+            found = first_row + 1
         cursors[low : high + 1] = 0
         start = end
     return order[:kept], rows[:found]
@@ -61,14 +66,16 @@ def rank_bands(keys: np.ndarray, bounds: np.ndarray, before: np.ndarray, limits:
     size = 0
     for band in range(len(before)):
         first, count = bounds[band], bounds[band + 1] - bounds[band]
-        # Keys spread evenly over their band, so one pass into buckets leaves little to sort.
+        # Keys spread over their band, so one pass into buckets leaves little to sort.
+        top = bits[first : first + count].max()
+        scale = (count - 0.5) / max(top - bits[first : first + count].min(), 1)
         buckets[: count + 2] = 0
         for i in range(first, first + count):
-            buckets[unsigned(((~bits[unsigned(i)] >> 31 & 0xFFFFF) * count >> 20) + 1)] += 1
+            buckets[unsigned(np.int64((top - bits[unsigned(i)]) * scale) + 1)] += 1
         for i in range(count):
             buckets[unsigned(i + 1)] += buckets[unsigned(i)]
         for i in range(first, first + count):
-            bucket = unsigned((~bits[unsigned(i)] >> 31 & 0xFFFFF) * count >> 20)
+            bucket = unsigned(np.int64((top - bits[unsigned(i)]) * scale))
             items[unsigned(buckets[bucket])] = i
             buckets[bucket] += 1
         start = 0

@@ -125,20 +125,21 @@ def count_rows(
 
 @kernel
 def sum_rows(
-    data: np.ndarray, cursors: np.ndarray, words: int, width: int, min_counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Add up runs of packed rows, each for the same `words` words, which start at `cursors` in `data`.
+    data: np.ndarray, cursors: np.ndarray, words: int, width: int, min_counts: np.ndarray, batch: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Add up runs of packed rows for the same words. The runs start at `cursors`, which are moved on.
 
-    Returns the pairs that reach their slot's minimum as columns (word, slot, context, count, weight),
-    the total weight of each word in each slot, and the number of distinct pairs in each slot.
+    Stops after `words` words, or sooner with a `batch` of pairs. Returns the pairs that reach their slot's
+    minimum, as columns (word, slot, context) and (count, weight); and by word and slot, the total weight
+    and the number of distinct pairs.
     """
     columns = len(min_counts) * width
     sums, marks = np.zeros((columns, 2), np.int64), np.zeros(columns // 64 + 1, np.int64)
     used = np.empty(columns, np.int64)
-    pairs = np.empty((5, len(data) // 2 + 1), np.int64)  # only the pages that are written take memory
-    totals, distinct = np.zeros((words, len(min_counts)), np.int64), np.zeros(len(min_counts), np.int64)
-    size = 0
-    for word in range(words):
+    ids, values = np.empty((3, batch + columns), np.int32), np.empty((2, batch + columns), np.int64)
+    totals, distinct = np.empty((words, len(min_counts)), np.int64), np.empty((words, len(min_counts)), np.int64)
+    size = word = 0
+    while word < words and size < batch:
         for run in range(len(cursors)):
             column = -1
             step, at = _get(data, cursors[run])
@@ -153,19 +154,20 @@ def sum_rows(
                 marks[unsigned(column >> 6)] |= 1 << (column & 63)
                 step, at = _get(data, at)
             cursors[run] = at
-        slot = 0
+        slot = totals[word] = distinct[word] = 0
         for column in used[: _columns_in_use(marks, used)]:
             while column >= (slot + 1) * width:
                 slot += 1
             count, weight = sums[unsigned(column), 0], sums[unsigned(column), 1]
             sums[unsigned(column), 0] = sums[unsigned(column), 1] = 0
             totals[word, slot] += weight
-            distinct[slot] += 1
+            distinct[word, slot] += 1
             row = unsigned(size)
-            pairs[0, row], pairs[1, row], pairs[2, row] = word, slot, column - slot * width
-            pairs[3, row], pairs[4, row] = count, weight
+            ids[0, row], ids[1, row], ids[2, row] = word, slot, column - slot * width
+            values[0, row], values[1, row] = count, weight
             size += count >= min_counts[slot]
-    return pairs[:, :size], totals, distinct
+        word += 1
+    return ids[:, :size], values[:, :size], totals[:word], distinct[:word]
 
 
 @kernel

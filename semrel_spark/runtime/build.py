@@ -2,6 +2,7 @@
 
 import os
 import platform
+import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +13,7 @@ from semrel_spark.errors import SemrelError
 from semrel_spark.query import diff
 from semrel_spark.query.result import Result
 from semrel_spark.readers.listing import Inputs, list_inputs
-from semrel_spark.runtime import fingerprints
+from semrel_spark.runtime import fingerprints, jvm
 from semrel_spark.runtime.failures import plain_failures
 from semrel_spark.runtime.pipeline import run_stages
 from semrel_spark.runtime.session import LazySession
@@ -62,6 +63,8 @@ def build(
         )
         inputs = list_inputs(source, settings.input.format) if isinstance(source, Sequence) else None
         check_destination(root)
+        if spark is None and "pyspark" not in sys.modules and "PYSPARK_GATEWAY_PORT" not in os.environ:
+            jvm.find_java()
         text = inputs.files if inputs else source
         contents = settings.model_dump(exclude={"run"}) | {"only": settings.run.collocations_only}
         identity = fingerprints.fingerprint(text, contents, language, protected)

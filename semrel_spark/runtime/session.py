@@ -3,19 +3,17 @@
 import contextlib
 import os
 import re
-import shutil
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
 from semrel_spark.errors import UserError
+from semrel_spark.runtime import jvm
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -26,23 +24,13 @@ SQL_SETTINGS = {
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "200000",
     "spark.sql.shuffle.partitions": "8",
+    "spark.sql.codegen.wholeStage": "false",  # compiling a plan takes longer than passing its few rows
 }
-_OLDEST_JAVA = 17
-_CHATTER = re.compile("WARNING: Using incubator|Setting default log level|To adjust logging|Picked up ")
+_MALLOC = ("hugetlb=1", "mmap_max=0", f"trim_threshold={1 << 30}")
+_LONG_JOB = 200 << 20  # bytes of input
 
 
-def _check_java() -> None:
-    home = os.environ.get("JAVA_HOME")
-    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
-    if not java:
-        where = f"in JAVA_HOME ({home})" if home else "on the PATH"
-        raise UserError(
-            f"Spark needs Java {_OLDEST_JAVA} or later, and there is no java {where}. Install a JDK."
-        )
-    shown = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
-    version = re.search(r'version "(?:1\.)?(\d+)', shown)
-    if not version or int(version[1]) < _OLDEST_JAVA:
-        raise UserError(f"Spark needs Java {_OLDEST_JAVA} or later, but {java} says: {shown.strip()[:200]}")
+
 
 
 def _memory() -> int:
@@ -66,32 +54,22 @@ def _local_settings(master: str | None, input_bytes: int) -> dict[str, str]:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.python.daemon.module": "semrel_spark.runtime.daemon",
+        "spark.buffer.size": str(1 << 20),
+        "spark.shuffle.file.buffer": "1m",
         "spark.shuffle.compress": "false",  # the disk is local, and the blocks are packed already
+        "spark.shuffle.checksum.enabled": "false",
+        # Tasks make many large arrays. Huge pages, kept for reuse, spare the kernel most of its page faults.
+        "spark.executorEnv.GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _MALLOC),
+        "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
+        # Python does the work, so Java's optimising compiler would only take a core from it.
+        "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1" if input_bytes < _LONG_JOB else "",
     }
 
 
-def _relay(pipe: int) -> None:
-    with open(pipe, errors="replace") as lines:
-        sys.stderr.writelines(line for line in lines if not _CHATTER.match(line))
 
 
-def _launch(settings: dict[str, str]) -> None:
-    """Start the JVM with what it prints sent to standard error, less its greetings."""
-    from pyspark import SparkConf, SparkContext
-    from pyspark.java_gateway import launch_gateway
 
-    logging = Path(str(resources.files("semrel_spark.runtime") / "log4j2.properties")).as_uri()
-    options = {"spark.driver.extraJavaOptions": f'"-Dlog4j2.configurationFile={logging}" -XX:+UseParallelGC'}
-    conf = SparkConf(loadDefaults=False).setAll(list((options | settings).items()))
-    gateway = SparkContext._gateway  # the JVM outlives a session
-    if gateway is None:
-        reading, writing = os.pipe()
-        threading.Thread(target=_relay, args=(reading,), daemon=True).start()
-        try:
-            gateway = launch_gateway(conf, {"stdout": writing, "stderr": writing})
-        finally:
-            os.close(writing)
-    SparkContext(conf=conf, gateway=gateway)
+
 
 
 def start_session(
@@ -103,11 +81,10 @@ def start_session(
     settings = {"spark.app.name": "semrel", "spark.ui.showConsoleProgress": "false"}
     settings |= {"spark.master": master} if master else {}
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
-        _check_java()
         if master is None or master.startswith("local"):
             settings |= _local_settings(master, input_bytes)
             os.environ["PYSPARK_PYTHON"] = sys.executable
-        _launch(settings | (extra or {}))
+        jvm.start_context(settings | (extra or {}))
     return SparkSession.builder.config(map=dict(settings)).getOrCreate()
 
 

@@ -17,15 +17,17 @@ from semrel_spark import slots
 from semrel_spark.kernels import windows
 from semrel_spark.kernels.windows import EDGE
 from semrel_spark.settings import WindowSettings
-from semrel_spark.stages.cluster import Blocks, Cluster, balanced_ranges
+from semrel_spark.stages.cluster import Blocks, Cluster, balanced_ranges, joined
 from semrel_spark.stages.merges import merged_text
 from semrel_spark.stages.vocabulary import load_vocabulary
+from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.stream import BREAK, DOCUMENT, Shard, Stream
-from semrel_spark.store.tables import Output, write_part
+from semrel_spark.store.tables import Output, write_batches, write_part
 from semrel_spark.text.conjunctions import conjunctions
 
 ADJACENT = 60  # the harmonic weight at distance 1; weights are integers so that sums are exact
 _REMOVED = EDGE - 1
+_BATCH = 1 << 20  # pairs
 
 
 @dataclass(frozen=True)
@@ -102,20 +104,27 @@ def _count(job: _Job, shard: Shard) -> Blocks:
 
 
 def _total(out: str, job: _Job, block: int, parts: list[Any]) -> tuple[int, int, int]:
+    """Write a block's pairs. Returns their number, and that of the window's pairs: all, and those kept."""
     first, last = job.bounds[block : block + 2]
     names = np.array(job.slots, np.int8)
     # A word in an exact place says much even once, so only the window has a minimum.
     min_counts = np.where(names == slots.WINDOW, job.settings.min_count, 1)
-    cursors = np.cumsum([0, *map(len, parts[:-1])])
-    rows, totals, distinct = windows.sum_rows(
-        np.concatenate(parts), cursors, last - first, job.width, min_counts
-    )
-    words, numbers, contexts, counts, weights = rows
-    pairs = {"word_id": words + first, "slot": names[numbers], "context_id": contexts}
-    write_part(out, "pairs", block, pairs | {"count": counts, "weight": weights})
-    margins = {"word_id": np.repeat(np.arange(first, last), len(names)), "slot": np.tile(names, last - first)}
-    write_part(out, "margins", block, margins | {"weight": totals.ravel()})
-    return len(words), int(distinct[0]), len(words) - int(np.count_nonzero(numbers))
+    data, cursors = np.concatenate(parts), np.cumsum([0, *map(len, parts[:-1])])
+    by_word: list[list[np.ndarray]] = []
+
+    def batches() -> Iterator[dict[str, np.ndarray]]:
+        word = first
+        while word < last:
+            ids, values, *margins = windows.sum_rows(data, cursors, last - word, job.width, min_counts, _BATCH)
+            yield dict(zip(SCHEMAS["pairs"].names, (ids[0] + word, names[ids[1]], ids[2], *values), strict=True))
+            by_word.append(margins)
+            word += len(margins[0])
+
+    rows = write_batches(out, "pairs", block, batches())
+    weights, distinct = joined(by_word)
+    owners = {"word_id": np.repeat(np.arange(first, last), len(names)), "slot": np.tile(names, last - first)}
+    write_part(out, "margins", block, owners | {"weight": weights.ravel()})
+    return rows, int(distinct[:, 0].sum()), rows - int(distinct[:, 1:].sum())
 
 
 def run(

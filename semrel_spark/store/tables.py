@@ -1,7 +1,7 @@
 """A table is a folder of Parquet parts with a declared schema."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,25 +13,33 @@ from semrel_spark.errors import UserError
 from semrel_spark.store import files
 from semrel_spark.store.schemas import SCHEMAS
 
-_ROW_GROUP = 1 << 14  # small enough that one word's rows are found quickly
+_ROW_GROUP = 1 << 14  # small enough that a few hundred words' rows are found quickly
+_ROW_GROUPS = dict.fromkeys(("pairs", "neighbours", "forms", "terms"), 1 << 18)  # read whole, or for one word
 
 
 def write_part(folder: str, name: str, number: int, columns: Mapping[str, Any]) -> int:
     """Write one part of the table `name` under `folder`; return its number of rows."""
-    table = pa.table({field.name: columns[field.name] for field in SCHEMAS[name]}).cast(SCHEMAS[name])
-    sink = pa.BufferOutputStream()
-    sorted_by = table.column_names[:1] if pa.types.is_int32(table.field(0).type) else []
-    pq.write_table(
-        table,
+    return write_batches(folder, name, number, [columns])
+
+
+def write_batches(folder: str, name: str, number: int, batches: Iterable[Mapping[str, Any]]) -> int:
+    """`write_part` for rows that come a batch at a time, so that only their packed form is held."""
+    schema, sink, rows = SCHEMAS[name], pa.BufferOutputStream(), 0
+    integers = [field.name for field in schema if pa.types.is_integer(field.type)]
+    with pq.ParquetWriter(
         sink,
-        row_group_size=_ROW_GROUP,
-        compression="snappy",
+        schema,
+        compression="none" if name in ("pairs", "contexts", "neighbours") else "snappy",
         use_dictionary=False,
-        write_statistics=sorted_by,
-        column_encoding={f.name: "DELTA_BINARY_PACKED" for f in table.schema if pa.types.is_integer(f.type)},
-    )
+        write_statistics=schema.names[:1] if pa.types.is_int32(schema.field(0).type) else [],
+        column_encoding=dict.fromkeys(integers, "DELTA_BINARY_PACKED"),
+    ) as writer:
+        for columns in batches:
+            table = pa.table({column: columns[column] for column in schema.names}).cast(schema)
+            writer.write_table(table, _ROW_GROUPS.get(name, _ROW_GROUP))
+            rows += table.num_rows
     files.write_bytes(f"{folder}/{name}/part-{number:05}.parquet", sink.getvalue())
-    return int(table.num_rows)
+    return rows
 
 
 def part_uris(folder: str) -> list[str]:

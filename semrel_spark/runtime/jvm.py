@@ -1,0 +1,89 @@
+"""Finding Java, and starting Spark's JVM quietly and quickly."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from importlib import resources
+from pathlib import Path
+
+from semrel_spark.errors import SemrelError, UserError
+
+_OLDEST_JAVA = 17
+_CHATTER = re.compile("WARNING: Using incubator|Setting default log level|To adjust logging|Picked up ")
+
+
+def find_java() -> str:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
+    if not java:
+        where = f"in JAVA_HOME ({home})" if home else "on the PATH"
+        raise UserError(f"Spark needs Java {_OLDEST_JAVA} or later, and there is no java {where}. Install a JDK.")
+    return java
+
+
+def class_archive() -> Path:
+    """Where `semrel prepare` keeps Spark's classes ready to map, for this Java and this pyspark."""
+    import pyspark
+
+    files = [Path(find_java()).resolve(), Path(pyspark.__file__)]
+    digest = hashlib.sha256(repr([(file, file.stat().st_mtime) for file in files]).encode()).hexdigest()
+    return Path(pyspark.__file__).parent.with_name("semrel-cache") / f"{digest[:16]}.jsa"
+
+
+def _options() -> str:
+    logging = Path(str(resources.files("semrel_spark.runtime") / "log4j2.properties")).as_uri()
+    options = [f'"-Dlog4j2.configurationFile={logging}"', "-XX:+UseParallelGC", "-Xlog:disable"]
+    if Path("/sys/kernel/mm/transparent_hugepage").exists():
+        options.append("-XX:+UseTransparentHugePages")
+    if class_archive().exists():
+        options.append(f'"-XX:SharedArchiveFile={class_archive()}"')
+    return " ".join(options)
+
+
+def _relay(pipe: int) -> None:
+    with open(pipe, errors="replace") as lines:
+        for line in lines:
+            if not _CHATTER.match(line):
+                sys.stderr.write(line)
+
+
+def _why_not_started() -> SemrelError:
+    shown = subprocess.run([find_java(), "-version"], capture_output=True, text=True, check=False).stderr
+    version = re.search(r'version "(?:1\.)?(\d+)', shown)
+    if version and int(version[1]) >= _OLDEST_JAVA:
+        return SemrelError("Spark did not start. Its own message is above.")
+    return UserError(f"Spark needs Java {_OLDEST_JAVA} or later, but {find_java()} says: {shown.strip()[:200]}")
+
+
+def start_context(settings: dict[str, str]) -> None:
+    """What the JVM prints goes to standard error, less its greetings."""
+    from pyspark import SparkConf, SparkContext
+    from pyspark.errors import PySparkRuntimeError
+    from pyspark.java_gateway import launch_gateway
+
+    options = {"spark.driver.extraJavaOptions": _options()}
+    conf = SparkConf(loadDefaults=False).setAll(list((options | settings).items()))
+    gateway = SparkContext._gateway  # the JVM outlives a session
+    if gateway is None:
+        reading, writing = os.pipe()
+        threading.Thread(target=_relay, args=(reading,), daemon=True).start()
+        try:
+            gateway = launch_gateway(conf, {"stdout": writing, "stderr": writing})
+        except PySparkRuntimeError:
+            raise _why_not_started() from None
+        finally:
+            os.close(writing)
+    SparkContext(conf=conf, gateway=gateway)
+
+
+def wait_for_exit() -> None:
+    """End the JVM, which would otherwise live as long as this process."""
+    from pyspark import SparkContext
+
+    process = SparkContext._gateway.proc  # type: ignore[union-attr]
+    process.stdin.close()
+    process.wait()
