@@ -30,7 +30,13 @@ _QUERIES = (
     judging.info,
 )
 for panel, commands in {
-    "Build (these start Spark)": (building.run, building.demo, building.prepare, building.all_senses, building.graph),
+    "Build (these start Spark)": (
+        building.run,
+        building.demo,
+        building.prepare,
+        building.all_senses,
+        building.graph,
+    ),
     "Ask": _QUERIES,
     "Judge and take away": (judging.evaluate, judging.diff, exports.report, exports.export),
 }.items():

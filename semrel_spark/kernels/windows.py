@@ -137,7 +137,10 @@ def sum_rows(
     sums, marks = np.zeros((columns, 2), np.int64), np.zeros(columns // 64 + 1, np.int64)
     used = np.empty(columns, np.int64)
     ids, values = np.empty((3, batch + columns), np.int32), np.empty((2, batch + columns), np.int64)
-    totals, distinct = np.empty((words, len(min_counts)), np.int64), np.empty((words, len(min_counts)), np.int64)
+    totals, distinct = (
+        np.empty((words, len(min_counts)), np.int64),
+        np.empty((words, len(min_counts)), np.int64),
+    )
     size = word = 0
     while word < words and size < batch:
         for run in range(len(cursors)):

@@ -25,6 +25,14 @@ class Stored:
             for name, stage in self.manifest["stages"].items()
         }
         self.tables = {name: stage.table(name) for stage in self.stages.values() for name in stage.parts}
+        if "://" not in self.root:
+            for table in self.tables.values():
+                table.hold()
+        self._language = (
+            files.read_json(f"{self.stages['lexicon'].folder}/language.json")
+            if "lexicon" in self.stages
+            else {}
+        )
 
     def stored(self, name: str) -> StoredTable:
         if name in self.tables:
@@ -75,8 +83,7 @@ class Stored:
 
     @cached_property
     def term_index(self) -> TermIndex:
-        language = Language.from_json(files.read_json(f"{self.stages['lexicon'].folder}/language.json"))
-        return TermIndex(language, self.stored("forms"), self.stored("terms"))
+        return TermIndex(Language.from_json(self._language), self.stored("forms"), self.stored("terms"))
 
     @cached_property
     def graph(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

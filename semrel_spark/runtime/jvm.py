@@ -21,7 +21,9 @@ def find_java() -> str:
     java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
     if not java:
         where = f"in JAVA_HOME ({home})" if home else "on the PATH"
-        raise UserError(f"Spark needs Java {_OLDEST_JAVA} or later, and there is no java {where}. Install a JDK.")
+        raise UserError(
+            f"Spark needs Java {_OLDEST_JAVA} or later, and there is no java {where}. Install a JDK."
+        )
     return java
 
 
@@ -56,7 +58,9 @@ def _why_not_started() -> SemrelError:
     version = re.search(r'version "(?:1\.)?(\d+)', shown)
     if version and int(version[1]) >= _OLDEST_JAVA:
         return SemrelError("Spark did not start. Its own message is above.")
-    return UserError(f"Spark needs Java {_OLDEST_JAVA} or later, but {find_java()} says: {shown.strip()[:200]}")
+    return UserError(
+        f"Spark needs Java {_OLDEST_JAVA} or later, but {find_java()} says: {shown.strip()[:200]}"
+    )
 
 
 def start_context(settings: dict[str, str]) -> None:

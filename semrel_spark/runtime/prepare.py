@@ -17,8 +17,12 @@ def prepare() -> Path:
     shutil.rmtree(archive.parent, ignore_errors=True)
     archive.parent.mkdir()
     draft = archive.with_suffix(".draft")
-    words = random.Random(0).choices([f"w{i}" for i in range(60)] + ["and", "new york", "new york city"], k=20_000)
-    recording = {"spark.driver.defaultJavaOptions": f'-XX:TieredStopAtLevel=1 "-XX:ArchiveClassesAtExit={draft}"'}
+    words = random.Random(0).choices(
+        [f"w{i}" for i in range(60)] + ["and", "new york", "new york city"], k=20_000
+    )
+    recording = {
+        "spark.driver.defaultJavaOptions": f'-XX:TieredStopAtLevel=1 "-XX:ArchiveClassesAtExit={draft}"'
+    }
     with tempfile.TemporaryDirectory() as scratch, start_session(None, 0, recording) as spark:
         Path(scratch, "text.txt").write_text(" ".join(words))
         for preset in ("tuned", "paper"):

@@ -27,10 +27,6 @@ SQL_SETTINGS = {
     "spark.sql.codegen.wholeStage": "false",  # compiling a plan takes longer than passing its few rows
 }
 _MALLOC = ("hugetlb=1", "mmap_max=0", f"trim_threshold={1 << 30}")
-_LONG_JOB = 200 << 20  # bytes of input
-
-
-
 
 
 def _memory() -> int:
@@ -62,14 +58,8 @@ def _local_settings(master: str | None, input_bytes: int) -> dict[str, str]:
         "spark.executorEnv.GLIBC_TUNABLES": ":".join(f"glibc.malloc.{setting}" for setting in _MALLOC),
         "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
         # Python does the work, so Java's optimising compiler would only take a core from it.
-        "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1" if input_bytes < _LONG_JOB else "",
+        "spark.driver.defaultJavaOptions": f"-XX:TieredStopAtLevel=1 -Xms{heap_mb}m -Xmn{heap_mb // 4}m",
     }
-
-
-
-
-
-
 
 
 def start_session(

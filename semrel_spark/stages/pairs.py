@@ -115,8 +115,12 @@ def _total(out: str, job: _Job, block: int, parts: list[Any]) -> tuple[int, int,
     def batches() -> Iterator[dict[str, np.ndarray]]:
         word = first
         while word < last:
-            ids, values, *margins = windows.sum_rows(data, cursors, last - word, job.width, min_counts, _BATCH)
-            yield dict(zip(SCHEMAS["pairs"].names, (ids[0] + word, names[ids[1]], ids[2], *values), strict=True))
+            ids, values, *margins = windows.sum_rows(
+                data, cursors, last - word, job.width, min_counts, _BATCH
+            )
+            yield dict(
+                zip(SCHEMAS["pairs"].names, (ids[0] + word, names[ids[1]], ids[2], *values), strict=True)
+            )
             by_word.append(margins)
             word += len(margins[0])
 

@@ -1,5 +1,6 @@
 """A table is a folder of Parquet parts with a declared schema."""
 
+import contextlib
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -46,9 +47,9 @@ def part_uris(folder: str) -> list[str]:
     return [f"{folder}/{name}" for name in files.listing(folder) if name.startswith("part-")]
 
 
-def open_part(uri: str) -> pq.ParquetFile:
+def open_part(uri: str, source: pa.NativeFile | None = None) -> pq.ParquetFile:
     try:
-        return pq.ParquetFile(files.open_file(uri))
+        return pq.ParquetFile(files.open_file(uri) if source is None else source)
     except (pa.ArrowInvalid, OSError) as error:
         raise UserError(f"{uri} is damaged: {error}") from None
 
@@ -70,16 +71,28 @@ class StoredTable:
     folder: str
     parts: int
 
-    @functools.cached_property
-    def files(self) -> list[pq.ParquetFile]:
-        """Once open, a local table stays readable even if a later run prunes it."""
+    def _sources(self) -> list[pa.NativeFile]:
         uris = part_uris(self.folder)
         if len(uris) != self.parts:
             raise UserError(
                 f"{self.folder} holds {len(uris)} of its {self.parts} parts. "
                 "The result was copied in part, or a later run has pruned it."
             )
-        return [open_part(uri) for uri in uris]
+        return [files.open_file(uri) for uri in uris]
+
+    @functools.cached_property
+    def _mapped(self) -> list[pa.Buffer]:
+        return [source.read_buffer() for source in self._sources()]
+
+    def hold(self) -> None:
+        """Map a local table's files, which keeps them readable if a later run prunes them."""
+        with contextlib.suppress(UserError, OSError):  # reported if the table is ever read
+            _ = self._mapped
+
+    @functools.cached_property
+    def files(self) -> list[pq.ParquetFile]:
+        sources = self._sources() if "://" in self.folder else map(pa.BufferReader, self._mapped)
+        return [open_part(f"A part of {self.folder}", source) for source in sources]
 
     @functools.cached_property
     def _id_ranges(self) -> list[tuple[pq.ParquetFile, int, int, int]]:

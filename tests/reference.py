@@ -1,0 +1,130 @@
+"""The method in plain Python, slowly, to be checked by eye. It shares only tokens and lemmas with the product."""
+
+import math
+from collections import Counter, defaultdict
+
+from semrel_spark.text.language import PUNCTUATION, WORD
+from semrel_spark.text.tokens import words_of
+
+
+def analyse(documents, language):
+    """Each document as (term, kind) pairs."""
+    return [[(a.term, a.kind) for a in language.analyse_all(words_of(text))] for text in documents]
+
+
+def count_sequences(texts, longest):
+    """Counts and documents of the sequences that start with a word and hold no punctuation."""
+    counts, documents = Counter(), defaultdict(set)
+    for number, text in enumerate(texts):
+        for start in range(len(text)):
+            for end in range(start + 1, min(start + longest, len(text)) + 1):
+                if text[start][1] != WORD or text[end - 1][1] == PUNCTUATION:
+                    break
+                counts[tuple(text[start:end])] += 1
+                documents[tuple(text[start:end])].add(number)
+    return counts, documents
+
+
+def phrases(counts, min_count):
+    return {
+        key: count
+        for key, count in counts.items()
+        if len(key) > 1 and key[-1][1] == WORD and count >= min_count
+    }
+
+
+def accepted_phrases(counts, words, settings):
+    """The NPMI of each phrase that passes, at its weakest split."""
+    accepted = {}
+    for key, count in phrases(counts, settings["min_count"]).items():
+        mi = math.log2(count * words / (counts[key[:-1]] * counts[key[-1:]]))
+        chance = max(
+            counts[key[:cut]] * counts[key[cut:]] for cut in range(1, len(key)) if key[cut][1] == WORD
+        )
+        npmi = math.log2(count * words / chance) / math.log2(words / count)
+        if mi >= settings["min_mi"] and npmi >= settings["min_npmi"]:
+            accepted[key] = npmi
+    return accepted
+
+
+def merge(text, ordered):
+    """Units, each a tuple of terms. Phrases are given strongest first."""
+    places = defaultdict(list)
+    for at, token in enumerate(text):
+        places[token].append(at)
+    taken, opened = set(), {}
+    for phrase in ordered:
+        for at in places[phrase[0]]:
+            span = range(at, at + len(phrase))
+            if tuple(text[at : span.stop]) == phrase and taken.isdisjoint(span):
+                taken.update(span)
+                opened[at] = phrase
+    return [opened.get(at, (token,)) for at, token in enumerate(text) if at in opened or at not in taken]
+
+
+def window_pairs(texts, ids, size):
+    """For (word, context): the distance of each co-occurrence."""
+    found = defaultdict(list)
+    for text in texts:
+        positions = [ids.get(unit) for unit in text if unit[0][1] == WORD]
+        for i, x in enumerate(positions):
+            for j, y in enumerate(positions[i + 1 : i + size + 1], 1):
+                if x is not None and y is not None and x != y:
+                    found[x, y].append(j)
+                    found[y, x].append(j)
+    return found
+
+
+def place_pairs(texts, ids, markers, reach):
+    found = Counter()
+    for text in texts:
+        for i, unit in enumerate(text):
+            for slot in (*range(-reach, 0), *range(1, reach + 1)):
+                between = text[max(min(i, i + slot), 0) : max(i, i + slot) + 1]
+                if unit in ids and 0 <= i + slot < len(text) and (("\n", PUNCTUATION),) not in between:
+                    other = ids.get(text[i + slot], markers.get(text[i + slot]))
+                    if other not in (None, ids[unit]):
+                        found[ids[unit], slot, other] += 1
+    return found
+
+
+def coordinated_pairs(texts, ids, joiners):
+    found = Counter()
+    for text in texts:
+        for i, unit in enumerate(text):
+            for gap in (1, 2):
+                *between, other = text[i + 1 : i + gap + 2] or [None]
+                joined = len(between) == gap and all(part in joiners for part in between)
+                if joined and unit in ids and other in ids and unit != other:
+                    found.update([(ids[unit], ids[other]), (ids[other], ids[unit])])
+    return found
+
+
+def mi_lists(pairs, frequencies, size):
+    lists = defaultdict(list)
+    for (word, context), count in pairs.items():
+        lists[word].append((-count / frequencies[context], context))
+    return {word: [context for _, context in sorted(found)[:size]] for word, found in lists.items()}
+
+
+def rank_distance(a, b, needed):
+    ranks = {context: rank for rank, context in enumerate(b)}
+    gaps = sorted(abs(rank - ranks[context]) for rank, context in enumerate(a) if context in ranks)
+    return sum(gaps[:needed]) if len(gaps) >= needed else math.inf
+
+
+def nearest(words, distance, size, limit=math.inf):
+    found = {a: sorted((distance(a, b), b) for b in range(words) if b != a) for a in range(words)}
+    return {a: [(b, length) for length, b in others[:size] if length < limit] for a, others in found.items()}
+
+
+def single_link(neighbours):
+    """The edges that merge two clusters, in order."""
+    edges = sorted({(length, min(a, b), max(a, b)) for a, found in neighbours.items() for b, length in found})
+    cluster = {word: word for word in neighbours}
+    merges = []
+    for length, a, b in edges:
+        if (gone := cluster[b]) != cluster[a]:
+            merges.append((length, a, b))
+            cluster = {word: cluster[a] if own == gone else own for word, own in cluster.items()}
+    return merges

@@ -1,0 +1,150 @@
+"""Each export, read back by a real consumer."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import dendropy
+import networkx
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from scipy.cluster import hierarchy
+
+import semrel_spark
+from semrel_spark.export import synonyms
+from semrel_spark.stages import tree
+from semrel_spark.store.tables import write_part
+from tests import jars
+from tests.conftest import AWKWARD
+
+
+@pytest.fixture
+def export(cli, tmp_path):
+    def run(result, kind, *options, name="exported"):
+        status, _, errors = cli("export", result.root, kind, tmp_path / name, *options)
+        assert status == 0, errors
+        return tmp_path / name
+
+    return run
+
+
+def test_the_awkward_words_are_entries(awkward):
+    assert {*AWKWARD, "new york", "a b"} <= set(awkward.words)
+
+
+@pytest.mark.parametrize(("kind", "delimiter"), [("csv", ","), ("tsv", "\t")])
+def test_tables(export, awkward, kind, delimiter):
+    def rows(*options):
+        with export(awkward, kind, *options).open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file, delimiter=delimiter))
+
+    expected = [(word, *found) for word in awkward.words for found in awkward.similar(word, 50)]
+    assert [(row["word"], row["neighbour"], float(row["distance"])) for row in rows("--raw")] == expected
+    assert {"'=cmd", "'3:1", "'1,000", "null", '"q"', "</script>"} <= {row["word"] for row in rows()}
+    assert export(awkward, kind).read_bytes().startswith(b"\xef\xbb\xbf")
+    for name in awkward.tables:
+        found = rows("--table", name)
+        assert len(found) == awkward.table(name).num_rows
+        assert not [value for row in found for value in row.values() if value.startswith("=")]
+
+
+def test_newick(export, awkward):
+    read = dendropy.Tree.get(
+        path=export(awkward, "newick"), schema="newick", case_sensitive_taxon_labels=True
+    )
+    taxa = {taxon.label: taxon for taxon in read.taxon_namespace}
+    assert sorted(taxa) == sorted(awkward.words)
+    lengths = read.phylogenetic_distance_matrix()
+    words = awkward.words
+    found = [lengths(taxa[a], taxa[b]) / 2 for i, a in enumerate(words) for b in words[i + 1 :]]
+    assert found == pytest.approx(hierarchy.cophenet(awkward.linkage()[0]))
+
+
+def test_graphml_and_linkage(export, awkward):
+    graph = networkx.read_graphml(export(awkward, "graphml", "-n", "3"))
+    labels = dict(graph.nodes(data="label"))
+    assert list(labels.values()) == awkward.words
+    expected = {
+        frozenset((word, other)): d for word in awkward.words for other, d in awkward.similar(word, 3)
+    }
+    assert {frozenset((labels[a], labels[b])): d for a, b, d in graph.edges(data="distance")} == expected
+
+    stored = np.load(export(awkward, "linkage"))
+    assert stored["words"].tolist() == awkward.words and (stored["linkage"] == awkward.linkage()[0]).all()
+    assert len(hierarchy.dendrogram(stored["linkage"], no_plot=True)["leaves"]) == len(awkward.words)
+
+
+def test_vectors(export, awkward, real):
+    vectors = KeyedVectors.load_word2vec_format(export(awkward, "word2vec"))
+    assert len(vectors) == len(awkward.words) and {"new_york", "a_b", "a\xa0b"} <= set(vectors.index_to_key)
+    vectors = KeyedVectors.load_word2vec_format(
+        export(real, "word2vec", "--dimensions", "100", name="v.bin"), binary=True
+    )
+    assert "navy" in dict(vectors.most_similar("army"))
+
+
+def test_pictures(export, awkward):
+    texts = [element.text for element in ElementTree.parse(export(awkward, "svg", "--word", "plain")).iter()]
+    assert set(AWKWARD) <= set(texts)
+    assert export(awkward, "scatter", name="triage.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_lucene_reads_the_synonyms(export, awkward):
+    path = export(awkward, "synonyms", "-n", "50")
+    command = [
+        "java",
+        "-cp",
+        os.pathsep.join(jars.fetch(*jars.LUCENE)),
+        Path(__file__).with_name("ReadSynonyms.java"),
+        path,
+    ]
+    mapped = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    expected = {frozenset(awkward.words[i] for i in pair) for pair in synonyms.candidates(awkward, 50, 0)}
+    assert {frozenset(line.split("\t")) for line in mapped} == expected
+    assert {"1,000", "a=>b", "new york", "#tag", "b\\c"} <= set().union(*expected)
+
+
+def test_reviewed_synonyms_carry_over(export, real, tmp_path):
+    def rules(*options):
+        return [set(line.split(", ")) for line in export(real, "synonyms", *options).read_text().splitlines()]
+
+    assert {"army", "navy"} in rules()
+    assert any({"army", "armies", "navy"} <= rule for rule in rules("--forms"))
+    (tmp_path / "no").write_text("Navy, armies\r\n")
+    (tmp_path / "yes").write_text("tax, levy, not in the corpus\n")
+    reviewed = rules("--accept", tmp_path / "yes", "--reject", tmp_path / "no")
+    assert {"army", "navy"} not in reviewed and {"tax", "levy", "not in the corpus"} in reviewed
+
+
+def test_a_failed_export_leaves_the_old_file(cli, real, tmp_path):
+    (tmp_path / "figure.svg").write_text("old")
+    assert cli("export", real.root, "svg", tmp_path / "figure.svg", "--word", "zzz")[0] == 2
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_chain_of_50000_words_and_a_million_edges(cli, export, awkward, tmp_path):
+    words, size = 50_000, 20
+    owners = np.repeat(np.arange(words), size)
+    others = (owners + np.tile(np.arange(1, size + 1), words)) % words
+    distances = (np.maximum(owners, others) + np.abs(owners - others) * words).astype(float)
+    columns = {
+        "vocabulary": {"word_id": range(words), "word": [f"w{i}" for i in range(words)], "tag": [""] * words}
+        | {"count": [9] * words, "documents": [1] * words, "term_ids": [[2]] * words},
+        "neighbours": {"word_id": owners, "rank": others * 0, "neighbour_id": others, "distance": distances},
+        "tree": tree.dendrogram(words, tree.sorted_edges(owners, others, distances), "single", "rank"),
+    }
+    for name, table in columns.items():
+        write_part(str(tmp_path / "chain" / "all"), name, 0, table)
+    stages = {"all": {"path": "all", "facts": {}, "parts": dict.fromkeys(columns, 1)}}
+    (tmp_path / "chain" / "semrel.json").write_text(json.dumps(awkward.manifest | {"stages": stages}))
+    result = semrel_spark.load(tmp_path / "chain")
+    assert (
+        len(result.path("w0", "w49999")) == words + 1 and len(result.dendrogram.chain(0, words - 1)) == words
+    )
+    assert export(result, "newick").read_text().count("(") == words - 1
+    assert export(result, "graphml", "-n", "20").read_text().count("<edge") == words * size
+    assert "w25000 ◀" in cli("tree", result.root, "w25000")[1]

@@ -1,0 +1,208 @@
+"""The same text in every format and every way of saving it; and what bad input is told."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import unicodedata
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import semrel_spark
+from semrel_spark import UserError
+from semrel_spark.readers import formats, source
+from semrel_spark.readers.listing import list_inputs
+from semrel_spark.settings import InputSettings
+from semrel_spark.stages.reading import split
+from semrel_spark.text.tokens import DOCUMENT_MARK, tokenise, words_of
+from tests.conftest import TINY, random_corpus, tables, write_jsonl
+
+DOCUMENTS = ['Příliš žluťoučký kůň , "řekl" ; on .', "# second < third\nnext paragraph"]
+
+
+def as_csv(documents, delimiter=",", header=("id", "text")):
+    file = io.StringIO()
+    csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows([header, *enumerate(documents)])
+    return file.getvalue()
+
+
+def as_columns(documents, opening, row, closing=""):
+    rows = (("\n" if w == "\n" else row(i, w) for i, w in enumerate(words_of(text), 1)) for text in documents)
+    return "".join(opening + "".join(lines) + closing for lines in rows)
+
+
+def as_parquet(column):
+    sink = io.BytesIO()
+    pq.write_table(pa.table({"text": column}), sink, row_group_size=4)
+    return sink.getvalue()
+
+
+WRITERS = {
+    "jsonl": lambda documents: "".join(
+        json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in documents
+    ),
+    "csv": as_csv,
+    "tsv": lambda documents: as_csv(documents, "\t"),
+    "conllu": lambda d: as_columns(d, "# newdoc\n", lambda i, word: f"{i}\t{word}" + "\t_" * 8 + "\n", "\n"),
+    "vert": lambda documents: as_columns(documents, "<doc>\n", lambda _, word: f"{word}\n", "</doc>\n"),
+    "txt": lambda documents: "\n\n".join(documents),
+}
+COMPRESSORS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress}
+COMPRESSORS["zst"] = lambda data: pa.compress(data, "zstd", asbytes=True)
+
+
+def read(path, content, task_bytes=1 << 20, **settings):
+    """The documents of a file, as a build would tokenise them."""
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    settings = InputSettings(**{"document": "paragraph"} | settings)
+    (file,) = list_inputs([str(path)], "auto").files
+    parts = (source.Source(*part, settings) for part in split(file, settings.encoding, task_bytes))
+    ids, forms, _ = tokenise(
+        p.text if p.name is None else DOCUMENT_MARK + p.text for s in parts for p in formats.pieces(s)
+    )
+    text = " ".join(form or "\0" for form in forms.take(ids).to_pylist())
+    return [" ".join(document.split()) for document in text.split("\0") if document.strip()]
+
+
+EXPECTED = [" ".join(" ".join(words_of(text)).split()) for text in DOCUMENTS]
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_files_as_users_save_them(tmp_path, kind):
+    clean, path = WRITERS[kind](DOCUMENTS), tmp_path / f"corpus.{kind}"
+    for saved in (clean, "\ufeff" + clean, clean.replace("\n", "\r\n"), f"\n{clean}\n\n", clean.rstrip("\n")):
+        assert read(path, saved) == read(path, saved, task_bytes=7) == EXPECTED
+    assert read(path, unicodedata.normalize("NFD", clean)) == EXPECTED
+    for encoding in ("utf-16", "iso-8859-2"):
+        assert read(path, clean.encode(encoding), encoding=encoding) == EXPECTED
+        with pytest.raises(UserError, match=f"{path.name}.*--encoding"):
+            read(path, clean.encode(encoding))
+    for suffix, compress in COMPRESSORS.items():
+        packed = compress(clean.encode())
+        assert read(tmp_path / f"corpus.{kind}.{suffix}", packed) == EXPECTED
+        with pytest.raises(UserError, match=f"{suffix} is truncated"):
+            read(tmp_path / f"corpus.{kind}.{suffix}", packed[:-12])
+
+
+def test_spreadsheet_habits(tmp_path):
+    for text in (
+        as_csv(DOCUMENTS, ";"),
+        as_csv(DOCUMENTS, header=("ID", "Text")),
+        "My corpus\n\n" + as_csv(DOCUMENTS),
+    ):
+        assert read(tmp_path / "sheet.csv", text) == EXPECTED
+
+
+def test_columns_of_tokens_and_row_filters(tmp_path):
+    assert read(tmp_path / "a.parquet", as_parquet([["New York", "don't."]])) == ["New York don't."]
+    rows = '{"body": "kept", "year": 2020}\n{"body": "gone", "year": 2021}\n'
+    assert read(tmp_path / "a.jsonl", rows, column="body", where={"year": [2019, 2020]}) == ["kept"]
+
+
+def test_conllu_ranges_and_empty_nodes_are_no_tokens(tmp_path):
+    rows = [("1-2", "del"), ("1", "de"), ("2", "el"), ("2.1", "ghost")]
+    assert read(tmp_path / "a.conllu", "".join(f"{i}\t{word}" + "\t_" * 8 + "\n" for i, word in rows)) == [
+        "de el"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"text": "ok"}\n' * 40 + '{"text": \n', "a.jsonl, line 41: bad JSON"),
+        ("a.jsonl", '{"body": "x"}', "no field 'text'.*input.column"),
+        ("a.jsonl", '{"text": 5}', "neither text nor a list"),
+        ("a.csv", 'id,text\n1,"open\n2,more\n', "line 2: bad quoting"),
+        ("a.csv", "id,text\n1,one,two\n", "line 2: 3 fields"),
+        ("a.conllu", "1\tword\n", "line 1: CoNLL-U has 10 fields"),
+        ("a.txt", b"\x89PNG\0\0", "a.txt holds NUL bytes"),
+        ("a.txt", "نص عربي".encode("windows-1256"), "a.txt, line 1.*--encoding"),
+        ("a.parquet", b"not parquet", "a.parquet is truncated or damaged"),
+    ],
+)
+def test_bad_input_is_named(tmp_path, name, content, message):
+    with pytest.raises(UserError, match=message):
+        read(tmp_path / name, content, task_bytes=100)
+
+
+def test_a_line_over_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_LINE", 100)
+    with pytest.raises(UserError, match="line 2: longer than the limit of 100"):
+        read(tmp_path / "a.txt", "fine\n" + "long " * 50)
+
+
+def test_the_same_tables_from_every_format(spark, tmp_path):
+    documents = [" ".join(text.replace("\n", ".").split()) for text in random_corpus(4, documents=8)]
+    settings = {"input.document": "paragraph", "run.task_bytes": 20_000, "examples.count": 0}
+    contents = {kind: write(documents).encode() for kind, write in WRITERS.items()} | {
+        "parquet": as_parquet(documents)
+    }
+    inputs = [spark.createDataFrame([(text,) for text in documents], "text string").repartition(3)]
+    for kind, content in contents.items():
+        inputs.append(path := tmp_path / f"corpus.{kind}")
+        path.write_bytes(content)
+    built = (
+        semrel_spark.build(c, tmp_path / f"out{i}", lang="en", settings=settings)
+        for i, c in enumerate(inputs)
+    )
+    first, *others = map(tables, built)
+    assert first["tree"] and all(other == first for other in others)
+
+
+def test_any_file_name_in_nested_folders(cli, spark, tmp_path):
+    names = ["_first.txt", ".dot.txt", "a:b [1] 100%.TXT", "deep/er/نص.txt"]
+    for i, name in enumerate([*names, "picture.png"]):
+        (path := tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"shared words number{i}")
+    status, out, _ = cli(
+        "run", tmp_path / "in", "--out", tmp_path / "out", "--lang", "none", "--collocations-only"
+    )
+    assert status == 0 and "Read 4 text files" in out and "picture.png: unknown extension" in out
+    assert semrel_spark.load(tmp_path / "out").collocations()[0].count == 4
+    assert len(list_inputs([f"{tmp_path}/in/**/*.txt"], "auto").files) == 2
+
+
+def test_bad_records_can_be_skipped_and_counted(spark, tmp_path):
+    path = write_jsonl(tmp_path / "a.jsonl", ["good text", "x" * 20_000, "more text"])
+    path.write_bytes(path.read_bytes() + b'{broken\n{"text": "\xff"}\n')
+    with pytest.raises(UserError, match="a.jsonl, line 4: bad JSON"):
+        semrel_spark.build(path, tmp_path / "out", lang="none")
+    result = semrel_spark.build(
+        path, tmp_path / "out", lang="none", settings=TINY | {"input.bad_records": "skip"}
+    )
+    assert dict(result.statistics())["bad records skipped"] == 3 and result.frequency("text") == 2
+
+
+def test_tagged_input(spark, tmp_path):
+    sentences = [
+        "The/the/DET old/old/ADJ saw/saw/NOUN cut/cut/VERB",
+        "We/we/PRON saw/see/VERB old/old/ADJ saws/saw/NOUN",
+    ]
+    sentences += [
+        "They/they/PRON saw/saw/VERB old/old/ADJ wood/wood/NOUN",
+        "old/old/ADJ wood/wood/NOUN cut/cut/VERB",
+    ]
+    text = "".join(
+        "<s>\n" + sentence.replace("/", "\t").replace(" ", "\n") + "\n</s>\n" for sentence in sentences
+    )
+    (tmp_path / "a.vert").write_text(text)
+    settings = TINY | {"text.tagged_entries": True, "text.stop_tags": ["DET", "PRON"]}
+    result = semrel_spark.build(tmp_path / "a.vert", tmp_path / "out", lang="none", settings=settings)
+    assert set(result.words) == {"old/ADJ", "saw/NOUN", "saw/VERB", "see/VERB", "cut/VERB", "wood/NOUN"}
+    assert result.lookup("Saws") == "saw/NOUN"
+    assert [word for word, _ in result.similar("wood", same_tag=True)] == ["saw/NOUN"]
+    assert {row.words for row in result.collocations(tags="ADJ N")} == {("old", "saw"), ("old", "wood")}
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.jsonl.gz", "a.parquet"])
+def test_a_dry_run_estimates_from_a_sample(cli, tmp_path, speeches, name):
+    texts = list(speeches.values())
+    text = WRITERS["jsonl"](texts).encode()
+    (tmp_path / name).write_bytes({"l": text, "z": gzip.compress(text, 1), "t": as_parquet(texts)}[name[-1]])
+    status, out, _ = cli("run", tmp_path / name, "--lang", "en", "--dry-run")
+    assert status == 0 and "(stop word)" in out and list(tmp_path.iterdir()) == [tmp_path / name]
+    assert int(out.split()[-1].replace(",", "")) == pytest.approx(len(" ".join(texts).split()), rel=0.15)

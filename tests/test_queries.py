@@ -1,0 +1,167 @@
+"""Asking a result, from Python and from the command line."""
+
+import json
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.cluster import hierarchy
+
+import semrel_spark
+from semrel_spark import UnknownWord
+
+
+def test_neighbours_make_sense(real):
+    assert real.similar("Armies", 1)[0].word == "navy"
+    assert {"tax", "duty"} <= dict(real.similar("tariff")).keys()
+    assert all(real.distance("army", word) == distance for word, distance in real.similar("army", 50))
+
+
+def test_lookup_takes_any_form(real):
+    assert [real.lookup(form) for form in ("Universities", " UNITED  states ", "zzz", "")] == [
+        "university",
+        "united states",
+        None,
+        None,
+    ]
+    assert all(real.lookup(word) == word for word in real.words)
+
+
+@pytest.mark.parametrize(
+    ("word", "reason"),
+    [
+        ("univrsity", "does not occur.*Did you mean university"),
+        ("the", "stop word.*text.stop_list"),
+        ("1945", "number.*text.keep_numbers"),
+        ("spinach|.", "does not occur"),
+        ("great nation", "merges stage.*phrases.min_npmi"),
+        ("nation tariff", "phrases stage"),
+        ("aires", "outside merged phrases|vocabulary.min_count"),
+    ],
+)
+def test_a_missing_word_gets_its_reason(real, word, reason):
+    with pytest.raises(UnknownWord, match=reason):
+        real.similar(word)
+
+
+def test_shared_contexts_account_for_the_whole_similarity(real):
+    found = real.why("army", "navy", n=10_000)
+    assert sum(row.part for row in found.shared) == pytest.approx(1)
+    assert not {row.pattern for row in found.only_a} & {row.context for row in found.shared}
+
+
+def test_examples_quote_the_document_that_they_name(real, speeches):
+    texts = [" ".join(text.split()) for text in speeches.values()]
+    for word in [*real.words[::300], "united states"]:
+        assert len(examples := real.examples(word)) == 3
+        for before, match, after, document in examples:
+            assert real.lookup(match) == word
+            assert before + match + after in texts[int(document.removeprefix("corpus.jsonl:")) - 1]
+
+
+def test_a_path_climbs_and_descends(real):
+    steps, links = real.path("army", "wheat"), real.chain("army", "wheat")
+    (top,) = [step for step in steps if step.direction == "top"]
+    assert (steps[0].words, steps[-1].words) == (["army"], ["wheat"])
+    assert sum(step.size for step in steps if step is not top) == top.size
+    assert top.height == max(step.height or 0 for step in steps)
+    assert [link.a for link in links] + ["wheat"] == ["army"] + [link.b for link in links]
+    assert [link for link in links if link.weakest] == [max(links, key=lambda link: link.distance)]
+
+
+def test_separate_trees_have_no_path(awkward, cli):
+    assert awkward.path("far", "plain") == awkward.chain("far", "plain") == []
+    assert hierarchy.is_valid_linkage(awkward.linkage()[0])
+    assert "no path" in cli("path", awkward.root, "far", "plain")[1]
+
+
+def test_clusters_are_scipys_and_none_swallows_the_vocabulary(real):
+    matrix, words = real.linkage()
+
+    def groups(labels):
+        return {frozenset(words[i] for i in np.flatnonzero(labels == label)) for label in set(labels)}
+
+    by_count = real.clusters(count=300)
+    assert {frozenset(c.words) for c in by_count} == groups(hierarchy.fcluster(matrix, 300, "maxclust"))
+    assert {frozenset(c.words) for c in real.clusters(distance=0.95)} == groups(
+        hierarchy.fcluster(matrix, 0.95, "distance")
+    )
+    assert by_count[0].size < 0.03 * len(words) and all(set(c.label) <= set(c.words) for c in by_count)
+    small = real.clusters(max_size=20)
+    assert sorted(word for c in small for word in c.words) == sorted(words) and small[0].size <= 20
+    assert real.cluster("army", max_size=20) in small
+
+
+def test_a_merged_pair_of_words_comes_apart(build, speeches, tmp_path):
+    (tmp_path / "lemmas").write_text("battleship both\nbattleships both\nwheat both\n")
+    result = build(
+        list(speeches.values()),
+        {"text.lemma_table": str(tmp_path / "lemmas"), "examples.count": 0},
+        tiny=False,
+    )
+    senses = result.senses("wheat")
+    homes = [
+        [i for i, sense in enumerate(senses) if word in sense.neighbours] for word in ("cruiser", "corn")
+    ]
+    assert len(homes[0]) == len(homes[1]) == 1 and homes[0] != homes[1]
+    assert sum(sense.share for sense in senses) == pytest.approx(1, abs=0.001)
+    assert len(result.senses("cruiser")) == 1
+
+
+def test_topical_leans_towards_topic_mates(spark, tmp_path):
+    rng = random.Random(0)
+    frames = {"noun": "the {} of", "verb": "to {} it"}
+    lines = []
+    for topic in list("abcd") * 100:
+        kinds = rng.choices(list(frames), k=12)
+        lines.append(" ".join(frames[kind].format(f"{kind}{topic}{rng.randrange(2)}") for kind in kinds))
+    (tmp_path / "a.txt").write_text("\n".join(lines))
+    nearer = []
+    for lean in (0.0, 1.0):
+        settings = {"contexts.topical": lean, "input.document": "line", "phrases.merge": False}
+        result = semrel_spark.build(tmp_path / "a.txt", tmp_path / "out", lang="en", settings=settings)
+        nearer.append(min(["nounb0", "verba0"], key=lambda word: result.distance("nouna0", word)))
+    assert nearer == ["nounb0", "verba0"]
+
+
+QUERIES = [
+    "similar army", "contexts army --kind place", "path army wheat", "tree army", "clusters --count 50", "clusters army",
+    "senses bank", "why army navy", "why army", "why the", "collocations --size 3 --no-names", "collocations war",
+    "collocations --triage", "info",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("query", QUERIES)
+def test_every_query_prints_text_and_json(cli, real, query):
+    command, *rest = query.split()
+    status, text, errors = cli(command, real.root, *rest)
+    assert (status, errors) == (0, "") and text.strip()
+    assert json.loads(cli(command, real.root, *rest, "--json")[1], parse_constant=pytest.fail)
+
+
+def test_queries_load_neither_spark_nor_numba(real):
+    script = f"""
+import sys
+from semrel_spark.cli.main import main
+for query in {QUERIES!r}:
+    sys.argv = ["semrel", query.split()[0], {real.root!r}, *query.split()[1:]]
+    try:
+        main()
+    except SystemExit as stop:
+        assert stop.code == 0
+sys.exit(sorted({{"pyspark", "numba", "pandas"}} & set(sys.modules)) or 0)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env={})
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_answers_show_and_convert_in_a_notebook(awkward):
+    rows = awkward.similar("plain", 50)
+    assert (
+        rows.to_pandas()["word"].tolist() == rows.to_arrow()["word"].to_pylist() == [row.word for row in rows]
+    )
+    assert "&lt;/script&gt;" in rows._repr_html_() and "</script>" not in rows._repr_html_()
+    assert "documents" in awkward._repr_html_() and "<table>" in awkward.why("plain", "null")._repr_html_()
+    assert awkward.collocations().to_arrow().num_rows == 50
