@@ -82,12 +82,9 @@ def main() -> None:
         table.write_text(lemma_table(result, pairs), "utf-8")
         settings = {"text.lemma_table": str(table), "examples.count": 0}
         pseudo = semrel_spark.build(args.corpus, args.pseudo_result, lang="en", settings=settings)
-    print(
-        f"pseudo-words that come apart: {sum(comes_apart(result, pseudo, *pair) for pair in pairs)} of {WORDS}"
-    )
-    print(
-        f"words with one sense that are split: {sum(len(result.senses(word)) > 1 for word in single)} of {WORDS}"
-    )
+    apart = sum(comes_apart(result, pseudo, *pair) for pair in pairs)
+    split = sum(len(result.senses(word)) > 1 for word in single)
+    print(f"Of {WORDS} pseudo-words {apart} come apart. Of {WORDS} words with one sense {split} are split.")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ class PhraseSettings(Section):
     merge: bool = True
     max_words: PhraseLength = 5
     min_count: Threshold = "auto"
-    min_mi: float = 3.0
+    min_mi: float = 0.5
     min_npmi: Annotated[float, Field(ge=-1, le=1)] = 0.65
     protected: str = ""
 

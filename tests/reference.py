@@ -1,4 +1,4 @@
-"""The method in plain Python, slowly, to be checked by eye. It shares only tokens and lemmas with the product."""
+"""The method in plain Python, to be checked by eye. It shares only tokens and lemmas with the product."""
 
 import math
 from collections import Counter, defaultdict

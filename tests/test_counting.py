@@ -97,7 +97,12 @@ def test_shuffled_text_has_no_association(build, size):
 
 def test_duplicates_count_once_and_one_document_makes_no_word(build):
     documents = ["alpha beta gamma", "alpha  beta\ngamma\n", "alpha beta delta", "alpha " + "spam eggs " * 50]
-    settings = {"text.drop_duplicates": True, "vocabulary.min_documents": 2, "collocations.min_documents": 2}
+    settings = {
+        "text.drop_duplicates": True,
+        "vocabulary.min_documents": 2,
+        "phrases.merge": False,
+        "collocations.min_documents": 2,
+    }
     result = build(documents, settings)
     assert result.words == ["alpha", "beta"] and result.frequency("alpha") == 3
     assert list(phrases(result)) == ["alpha beta"]

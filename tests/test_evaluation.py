@@ -87,7 +87,8 @@ def test_wordnet(evaluate, real):
         '<?xml version="1.0" encoding="UTF-8"?>\n'
         '<!DOCTYPE LexicalResource SYSTEM "http://globalwordnet.github.io/schemas/WN-LMF-1.0.dtd">\n'
         '<LexicalResource xmlns:dc="http://purl.org/dc/elements/1.1/">'
-        f'<Lexicon id="t" label="t" language="en" email="" license="" version="1">{content}</Lexicon></LexicalResource>',
+        f'<Lexicon id="t" label="t" language="en" email="" license="" version="1">'
+        f"{content}</Lexicon></LexicalResource>",
     )
     assert found["p10"] == pytest.approx(2 / 30) and found["items"] == 3
     assert "not a wordnet" in evaluate("--wordnet", "plain text\n")

@@ -84,7 +84,7 @@ def test_vectors(export, awkward, real):
     vectors = KeyedVectors.load_word2vec_format(
         export(real, "word2vec", "--dimensions", "100", name="v.bin"), binary=True
     )
-    assert "navy" in dict(vectors.most_similar("army"))
+    assert len(dict(vectors.most_similar("army")).keys() & dict(real.similar("army")).keys()) >= 5
 
 
 def test_pictures(export, awkward):
@@ -130,7 +130,7 @@ def test_a_chain_of_50000_words_and_a_million_edges(cli, export, awkward, tmp_pa
     words, size = 50_000, 20
     owners = np.repeat(np.arange(words), size)
     others = (owners + np.tile(np.arange(1, size + 1), words)) % words
-    distances = (np.maximum(owners, others) + np.abs(owners - others) * words).astype(float)
+    distances = np.where(others == owners + 1, owners, words).astype(float)
     columns = {
         "vocabulary": {"word_id": range(words), "word": [f"w{i}" for i in range(words)], "tag": [""] * words}
         | {"count": [9] * words, "documents": [1] * words, "term_ids": [[2]] * words},

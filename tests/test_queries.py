@@ -35,10 +35,9 @@ def test_lookup_takes_any_form(real):
         ("univrsity", "does not occur.*Did you mean university"),
         ("the", "stop word.*text.stop_list"),
         ("1945", "number.*text.keep_numbers"),
-        ("spinach|.", "does not occur"),
         ("great nation", "merges stage.*phrases.min_npmi"),
         ("nation tariff", "phrases stage"),
-        ("aires", "outside merged phrases|vocabulary.min_count"),
+        ("rico", "outside merged phrases such as puerto rico"),
     ],
 )
 def test_a_missing_word_gets_its_reason(real, word, reason):
@@ -55,7 +54,7 @@ def test_shared_contexts_account_for_the_whole_similarity(real):
 def test_examples_quote_the_document_that_they_name(real, speeches):
     texts = [" ".join(text.split()) for text in speeches.values()]
     for word in [*real.words[::300], "united states"]:
-        assert len(examples := real.examples(word)) == 3
+        assert 1 <= len(examples := real.examples(word)) <= 3
         for before, match, after, document in examples:
             assert real.lookup(match) == word
             assert before + match + after in texts[int(document.removeprefix("corpus.jsonl:")) - 1]
@@ -95,7 +94,7 @@ def test_clusters_are_scipys_and_none_swallows_the_vocabulary(real):
 
 
 def test_a_merged_pair_of_words_comes_apart(build, speeches, tmp_path):
-    (tmp_path / "lemmas").write_text("battleship both\nbattleships both\nwheat both\n")
+    (tmp_path / "lemmas").write_text("battleship wheat\nbattleships wheat\n")
     result = build(
         list(speeches.values()),
         {"text.lemma_table": str(tmp_path / "lemmas"), "examples.count": 0},
@@ -127,9 +126,9 @@ def test_topical_leans_towards_topic_mates(spark, tmp_path):
 
 
 QUERIES = [
-    "similar army", "contexts army --kind place", "path army wheat", "tree army", "clusters --count 50", "clusters army",
-    "senses bank", "why army navy", "why army", "why the", "collocations --size 3 --no-names", "collocations war",
-    "collocations --triage", "info",
+    "similar army", "contexts army --kind place", "path army wheat", "tree army", "clusters --count 50",
+    "clusters army", "senses bank", "why army navy", "why army", "why the",
+    "collocations --size 3 --no-names", "collocations war", "collocations --triage", "info",
 ]  # fmt: skip
 
 

@@ -75,12 +75,12 @@ def test_a_path_on_a_narrow_screen(page, site, real):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(f"{site}#view=path")
     page.fill("[name=a]", "armies")
-    page.fill("[name=b]", "wheat")
+    page.fill("[name=b]", "ship")
     page.keyboard.press("Enter")
     expect(page.locator("#chain .word")).to_have_text(
-        ["army", *(link.b for link in real.chain("army", "wheat"))]
+        ["army", *(link.b for link in real.chain("army", "ship"))]
     )
-    expect(page.locator("#climb .marked")).to_have_text(["army", "wheat"])
+    expect(page.locator("#climb .marked")).to_have_text(["army", "ship"])
     for view in ("view=path&a=army&b=wheat", "word=army", "view=tree", "view=overview"):
         page.goto(f"{site}#{view}")
         page.wait_for_selector(f"[data-ready={view.removeprefix('view=')[:4].replace('over', 'overview')}]")

@@ -13,13 +13,12 @@ from semrel_spark.query.result import Result
 def _show_triage(result: Result, samples: int, as_json: bool) -> None:
     groups = result.triage(samples)
     excluded = sum(group.share for group in groups if group.excluded)
+    bigrams = sum(group.size for group in groups)
     if as_json:
         show_json({"groups": groups, "share_excluded": excluded})
     else:
         show(groups)
-        say(
-            f"\n{excluded:.1%} of {sum(group.size for group in groups):,} bigrams are excluded. Group 0 fits no group."
-        )
+        say(f"\n{excluded:.1%} of {bigrams:,} bigrams are excluded. Group 0 fits no group.")
 
 
 def collocations(

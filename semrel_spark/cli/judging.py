@@ -67,6 +67,6 @@ def diff(
         say(f"Change: {found.change:.3f}")
         for name, total in found.totals.items():
             show(getattr(found, name), title=f"{name.replace('_', ' ').capitalize()}: {total:,}")
-        show(found.moved, ["word", "surprise", "overlap", "old_neighbours", "new_neighbours"], "Moved most")
+        show(found.moved, ["word", "overlap", "expected", "old_neighbours", "new_neighbours"], "Moved most")
     if found.change > max_change:
         raise SemrelError(f"The change of {found.change:.3f} is over {max_change}.")

@@ -1,5 +1,7 @@
 """The `semrel` command. Exit status 2 is the user's mistake, and 1 a failure."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -56,15 +58,17 @@ def execute(arguments: Sequence[str]) -> None:
 class _WithoutPandas(MetaPathFinder):
     """Arrow imports pandas if it can, which takes longer than most queries do."""
 
-    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
             raise ModuleNotFoundError(name)
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # cron gives no locale
-    if sys.argv[1:2] in [[command.__name__] for command in _QUERIES]:
+    if arguments and arguments[0] in [command.__name__ for command in _QUERIES]:
         sys.meta_path.insert(0, _WithoutPandas())
-    execute(sys.argv[1:])
+    atexit.register(gc.freeze)  # collecting garbage on the way out only takes time
+    execute(arguments)

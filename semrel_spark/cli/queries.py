@@ -78,15 +78,13 @@ def path(
     else:
         top = next(i for i, step in enumerate(steps) if step.direction == "top")
         _show_climb(steps[:top], whole)
-        say(
-            f"{'top':>5} {cell(steps[top].height):>6}  ── the smallest cluster with both has {steps[top].size:,} words"
-        )
+        say(f"{'top':>5} {cell(steps[top].height):>6}  ── they meet among {steps[top].size:,} words")
         _show_climb(steps[top + 1 :], whole)
         _show_chain(links, whole)
 
 
 def tree(folder: Folder, word: str, n: Limit = 25, as_json: AsJson = False) -> None:
-    """The dendrogram around a word. Each line shows the height at which it joins the lines above."""
+    """The dendrogram around a word. A line shows the height at which it joins those above."""
     result = load(folder)
     branch = result.subtree(word, n)
     if as_json:
@@ -132,7 +130,8 @@ def senses(folder: Folder, word: str, n: Limit = 10, as_json: AsJson = False) ->
         return
     for number, sense in enumerate(found, 1):
         say(
-            f"{number}. {sense.share:4.0%}  neighbours  {cell(sense.neighbours)}\n{'':9}contexts    {cell(sense.contexts)}"
+            f"{number}. {sense.share:4.0%}  neighbours  {cell(sense.neighbours)}\n"
+            f"{'':9}contexts    {cell(sense.contexts)}"
         )
 
 

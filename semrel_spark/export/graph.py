@@ -24,7 +24,7 @@ def xml_text(text: str) -> str:
 
 
 def nearest_pairs(result: Result, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Pairs in which one is among the `n` nearest of the other: lower id, higher id, distance, and if mutual."""
+    """Pairs with one among the other's `n` nearest: lower id, higher id, distance, and if mutual."""
     starts, neighbours, distances = result.graph
     owners = np.repeat(np.arange(len(result.words)), np.diff(starts))
     near = np.flatnonzero(np.arange(len(owners)) - starts[owners] < n)
@@ -38,7 +38,8 @@ def graphml(result: Result, path: Path, n: int) -> str:
     with path.open("w", encoding="utf-8") as file:
         file.write(_HEAD)
         file.writelines(
-            f'<node id="{i}"><data key="label">{escape(xml_text(word))}</data><data key="count">{count}</data></node>\n'
+            f'<node id="{i}"><data key="label">{escape(xml_text(word))}</data>'
+            f'<data key="count">{count}</data></node>\n'
             for i, (word, count) in enumerate(zip(result.words, result.counts.tolist(), strict=True))
         )
         file.writelines(

@@ -189,7 +189,7 @@ def groups(store: Stored, samples: int) -> Rows[Group]:
 
 
 def scatter(store: Stored, n: int) -> tuple[np.ndarray, pa.Table]:
-    """About `n` bigrams for the paper's Fig. 3, with a share for every group: scaled points, and their rows."""
+    """About `n` bigrams for the paper's Fig. 3, some from every group: scaled points, and their rows."""
     numbers, scores = arrays(store.stored("collocations").read(["group", "termhood"]), "group", "termhood")
     facts = store.stages["collocations"].facts
     picked = []

@@ -70,7 +70,7 @@ def describe(store: Stored, own: ContextList, rows: np.ndarray) -> Rows[Context]
 
 
 def _account(store: Stored, a: ContextList, b: ContextList) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The shared contexts that make the distance, weightiest first: rows in each list, and each one's term."""
+    """The shared contexts that make the distance, weightiest first: rows in each list, and terms."""
     _, in_a, in_b = np.intersect1d(a.column, b.column, assume_unique=True, return_indices=True)
     if store.by_cosine:
         terms = a.weight[in_a] * b.weight[in_b]

@@ -84,7 +84,7 @@ class Dendrogram:
         """SciPy's matrix. The trees of a forest are joined in pairs, above every real merge."""
         rows = np.column_stack([self.lefts, self.rights, self.heights, self.sizes])[self.leaves :]
         top = self.heights.max() * 1.05 or 1.0
-        waiting = deque((root, self.sizes[root]) for root in np.flatnonzero(self.parents < 0))
+        waiting = deque((root, self.sizes[root]) for root in np.flatnonzero(self.parents < 0).tolist())
         joins: list[tuple[float, ...]] = []
         while len(waiting) > 1:
             (left, left_size), (right, right_size) = waiting.popleft(), waiting.popleft()

@@ -12,7 +12,6 @@ from semrel_spark.query.stored import Stored
 from semrel_spark.store.tables import arrays
 
 _NEAREST = 10
-_PEERS = 200  # words of like frequency that show how much neighbours move by chance
 _LEADING_PHRASES = 1000
 
 
@@ -27,8 +26,8 @@ class Difference(NamedTuple):
 
 class Moved(NamedTuple):
     word: str
-    surprise: float  # how far `overlap` lies below that of words of like frequency, in their deviations
-    overlap: float
+    overlap: float  # of the two lists of neighbours, from 0 to 1
+    expected: float  # for a word as frequent, and with neighbours as close
     old_count: int
     new_count: int
     old_neighbours: list[str]
@@ -54,7 +53,8 @@ def _only_in(
     size, other_size = (store.stages["lexicon"].facts["words"] for store in (own, other))
     keyness = measures.log_likelihood(measures.table(here, here + there, size, size + other_size))
     return [
-        (words[i], int(here[i]), int(there[i]), float(keyness[i])) for i in np.lexsort((words, -keyness))[:n]
+        (words[i], int(here[i]), int(there[i]), float(keyness[i]))
+        for i in np.lexsort((np.array(words, object), -keyness))[:n]
     ]
 
 
@@ -114,40 +114,35 @@ def _overlaps(old: Stored, new: Stored) -> tuple[np.ndarray, np.ndarray, np.ndar
     return old_ids, in_new[old_ids], overlaps.round(9)
 
 
-def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
-    old_ids, new_ids, overlaps = _overlaps(old, new)
-    # Documents measure the evidence better than counts do: a word's uses in one text are much alike.
-    spreads = [arrays(s.stored("vocabulary").read(["documents"]), "documents")[0] for s in (old, new)]
-    evidence = np.minimum(
-        *(
-            np.sqrt(d[i] * s.counts[i])
-            for d, i, s in zip(spreads, (old_ids, new_ids), (old, new), strict=True)
-        )
+def _steadiness(store: Stored) -> np.ndarray:
+    """By word, the logarithms of what keeps its neighbours from moving by chance: evidence, and closeness."""
+    # Uses in one text are much alike, so documents count as well as occurrences.
+    (documents,) = arrays(store.stored("vocabulary").read(["documents"]), "documents")
+    starts, _, distances = store.graph
+    ends, sums = np.minimum(starts[1:], starts[:-1] + _NEAREST), np.append(0, np.cumsum(distances))
+    mean = (sums[ends] - sums[starts[:-1]]) / np.maximum(ends - starts[:-1], 1)
+    closeness = np.log(1.001 - mean) if store.by_cosine else -np.log1p(mean)
+    return np.array(
+        [np.log(documents * store.counts.astype(float)) / 2, np.where(ends > starts[:-1], closeness, -7)]
     )
-    levels, surprises = np.log(overlaps + 0.02), np.zeros(len(overlaps))
-    for peers in np.array_split(np.argsort(evidence, kind="stable"), len(overlaps) // _PEERS + 1):
-        if len(peers):
-            low, middle, high = np.quantile(levels[peers], [0.16, 0.5, 0.84])
-            surprises[peers] = (middle - levels[peers]) / max((high - low) / 2, 0.15)
+
+
+def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
+    """The overlap to expect by chance is a regression, over all words, on their steadiness."""
+    old_ids, new_ids, overlaps = _overlaps(old, new)
+    evidence, closeness = np.minimum(_steadiness(old)[:, old_ids], _steadiness(new)[:, new_ids])
+    terms = np.column_stack([np.ones(len(overlaps)), evidence, evidence**2, closeness, evidence * closeness])
+    expected = np.clip(terms @ np.linalg.lstsq(terms, overlaps)[0], 0, 1).round(6)
 
     def nearest(store: Stored, word: int) -> list[str]:
         starts, neighbours, _ = store.graph
         return [store.words[i] for i in neighbours[starts[word] : starts[word + 1]][:5]]
 
     rows = Rows(Moved)
-    for i in np.argsort(-surprises, kind="stable")[: min(n, int((surprises > 0).sum()))]:
+    for i in np.argsort(overlaps - expected, kind="stable")[: min(n, int((overlaps < expected).sum()))]:
         a, b = old_ids[i], new_ids[i]
-        counts = int(old.counts[a]), int(new.counts[b])
-        rows.append(
-            Moved(
-                old.words[a],
-                float(surprises[i]),
-                float(overlaps[i]),
-                *counts,
-                nearest(old, a),
-                nearest(new, b),
-            )
-        )
+        figures = float(overlaps[i]), float(expected[i]), int(old.counts[a]), int(new.counts[b])
+        rows.append(Moved(old.words[a], *figures, nearest(old, a), nearest(new, b)))
     return rows
 
 

@@ -91,8 +91,8 @@ def _why_not_merged(store: Stored, typed: str, terms: list[int]) -> str:
     settings = store.settings["phrases"]
     if terms in store.stored("merges").read(["term_ids"])[0].to_pylist():
         return (
-            f"{typed!r} is merged as a phrase, but the vocabulary stage found it too rare outside other phrases "
-            "(vocabulary.min_count, vocabulary.min_documents)."
+            f"{typed!r} is merged as a phrase, but the vocabulary stage found it too rare "
+            "outside other phrases (vocabulary.min_count, vocabulary.min_documents)."
         )
     if not settings["merge"]:
         return f"{typed!r} is a phrase, and this run merged none (phrases.merge)."

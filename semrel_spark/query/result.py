@@ -131,7 +131,7 @@ class Result(Stored):
         return self.dendrogram.linkage(), list(self.words)
 
     def path(self, a: str, b: str, shown: int = 5) -> Rows[Step]:
-        """Up the tree from `a` and down to `b`, with `shown` words of each group. Empty if there is no path."""
+        """Up the tree from `a` and down to `b`, with `shown` words a group. Empty if there is no path."""
         return self.dendrogram.path(entries.require(self, a), entries.require(self, b), shown)
 
     def chain(self, a: str, b: str, shown: int = 4) -> Rows[Link]:

@@ -74,7 +74,7 @@ def build(
             return root
 
         described = _describe_inputs(inputs)
-        with LazySession(spark, master, described["bytes"], progress) as session:
+        with LazySession(spark, master, root, described["bytes"], progress) as session:
             work = Workspace(root, Cluster(session, settings.run), progress)
             with work.lease():
                 reading = (settings.input, settings.text.drop_duplicates)
@@ -110,8 +110,9 @@ def build(
 def _check_change(root: str, run: str, limit: float) -> None:
     if (change := diff.change(Result(root), Result(root, run))) > limit:
         raise SemrelError(
-            f"Not published: the result changed by {change:.3f}, over run.max_change of {limit}. Look at it with "
-            f"`semrel diff {root} {root} --new-run {run}`. To publish it, run again with a higher limit."
+            f"Not published: the result changed by {change:.3f}, over run.max_change of {limit}. "
+            f"Look at it with `semrel diff {root} {root} --new-run {run}`. "
+            "To publish it, run again with a higher limit."
         )
 
 

@@ -45,9 +45,9 @@ def graph_frame(spark: "SparkSession", result: Stored) -> "GraphFrame":
     """Vertices (id, word, count), and an edge (src, dst, rank, distance) from each word to each neighbour."""
     from graphframes import GraphFrame
 
-    words = table_frame(spark, result, "vocabulary").selectExpr("long(word_id) as id", "word", "count")
+    words = table_frame(spark, result, "vocabulary").selectExpr("bigint(word_id) as id", "word", "count")
     edges = table_frame(spark, result, "neighbours")
-    edges = edges.selectExpr("long(word_id) as src", "long(neighbour_id) as dst", "rank", "distance")
+    edges = edges.selectExpr("bigint(word_id) as src", "bigint(neighbour_id) as dst", "rank", "distance")
     try:
         return GraphFrame(words.cache(), edges.cache())
     except Exception as error:

@@ -91,3 +91,7 @@ def wait_for_exit() -> None:
     process = SparkContext._gateway.proc  # type: ignore[union-attr]
     process.stdin.close()
     process.wait()
+
+
+if __name__ == "__main__":  # for scripts/submit.sh
+    print(_options())

@@ -12,7 +12,7 @@ from semrel_spark.settings import load_settings
 
 
 def prepare() -> Path:
-    """Builds a small result under each preset while Java records the classes it loads. Returns the archive."""
+    """Build under each preset while Java records the classes that it loads. Returns the archive."""
     archive = jvm.class_archive()
     shutil.rmtree(archive.parent, ignore_errors=True)
     archive.parent.mkdir()

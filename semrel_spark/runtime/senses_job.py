@@ -64,7 +64,7 @@ def add_senses(
     if "senses" in store.tables:
         progress("This result has its senses already: nothing to do.")
         return
-    with plain_failures(), LazySession(spark, master, 0, progress) as session:
+    with plain_failures(), LazySession(spark, master, store.root, 0, progress) as session:
         work = Workspace(store.root, Cluster(session, RunSettings()), progress)
         with work.lease():
             work.stage("senses", _run, (store.root, manifest["run"]), words)

@@ -26,14 +26,16 @@ SQL_SETTINGS = {
     "spark.sql.shuffle.partitions": "8",
     "spark.sql.codegen.wholeStage": "false",  # compiling a plan takes longer than passing its few rows
 }
+_STORE_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_REGION", "AWS_DEFAULT_REGION")
 _MALLOC = ("hugetlb=1", "mmap_max=0", f"trim_threshold={1 << 30}")
 
 
 def _memory() -> int:
     """The bytes that this machine, or this container, may use."""
     total = int(psutil.virtual_memory().total)
-    with contextlib.suppress(OSError, ValueError):
-        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):  # control groups, version 2 and 1
+        with contextlib.suppress(OSError, ValueError):
+            total = min(total, int(Path("/sys/fs/cgroup", limit).read_text()))
     return total
 
 
@@ -70,6 +72,10 @@ def start_session(
 
     settings = {"spark.app.name": "semrel", "spark.ui.showConsoleProgress": "false"}
     settings |= {"spark.master": master} if master else {}
+    # Where an object store is. Credentials are not passed on: Spark's settings are no place for them.
+    settings |= {
+        f"spark.executorEnv.{name}": os.environ[name] for name in _STORE_VARIABLES if name in os.environ
+    }
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         if master is None or master.startswith("local"):
             settings |= _local_settings(master, input_bytes)
@@ -78,18 +84,25 @@ def start_session(
     return SparkSession.builder.config(map=dict(settings)).getOrCreate()
 
 
-def _check_executors(spark: "SparkSession") -> None:
-    """Fail now if the executors lack a library, or have another release of this package."""
+def _check_executors(spark: "SparkSession", root: str) -> None:
+    """Fail now if executors lack a library, have another release, or cannot see the result folder."""
 
-    def release(_: object) -> list[str]:
+    def inspect(_: object) -> list[tuple[str, bool]]:
         from semrel_spark.runtime import fingerprints, pipeline  # noqa: F401
+        from semrel_spark.store import files, manifest
 
-        return [fingerprints.code_version()]
+        return [(fingerprints.code_version(), files.exists(f"{root}/{manifest.MARKER}"))]
 
-    if spark.sparkContext.parallelize([0], 1).mapPartitions(release).collect() != release(None):
+    ((release, _),) = inspect(None)
+    found = spark.sparkContext.parallelize([]).mapPartitions(inspect).collect()
+    if any(theirs != release for theirs, _ in found):
         raise UserError(
             "The executors have another version of semrel-spark or of a library that decides its tables "
             "(simplemma, PyStemmer, regex). Pack the environment again with scripts/pack-env.sh."
+        )
+    if not all(visible for _, visible in found):
+        raise UserError(
+            f"The executors cannot see {root}. Use storage that all nodes share, such as s3:// or hdfs://."
         )
 
 
@@ -100,11 +113,13 @@ class LazySession(contextlib.ExitStack):
         self,
         given: "SparkSession | None",
         master: str | None,
+        root: str,
         input_bytes: int,
         progress: Callable[[str], None],
     ) -> None:
         super().__init__()
         self._given, self._master, self._input_bytes, self._progress = given, master, input_bytes, progress
+        self._root = root
         self._spark: SparkSession | None = None
         self._lock = threading.Lock()
         self.seconds = 0.0
@@ -118,15 +133,19 @@ class LazySession(contextlib.ExitStack):
         start = time.perf_counter()
         from pyspark.sql import SparkSession
 
-        spark = self._given or SparkSession.getActiveSession()
+        spark = self._given or SparkSession.getActiveSession() or SparkSession._instantiatedSession
         if spark is None:
             spark = start_session(self._master, self._input_bytes)
             self.callback(spark.stop)
         for key, value in SQL_SETTINGS.items():
             self.callback(spark.conf.set, key, str(spark.conf.get(key)))
             spark.conf.set(key, value)
-        if not re.fullmatch(r"local(\[.*])?", spark.sparkContext.master):
-            _check_executors(spark)
+        if not re.fullmatch(r"local(\[.*])?", spark.sparkContext.master or ""):
+            _check_executors(spark, self._root)
         self.seconds = time.perf_counter() - start
         self._progress(f"{'spark':<13}{self.seconds:6.1f} s   {spark.sparkContext.master}")
         return spark
+
+
+if __name__ == "__main__":  # for scripts/submit.sh
+    print(*(f"{key}={value}" for key, value in _local_settings(sys.argv[1], 1 << 30).items()), sep="\n")

@@ -19,7 +19,7 @@ from semrel_spark.store import files
 from semrel_spark.store.tables import Output, arrays, part_uris, write_part
 
 SAMPLE = 20_000
-_FLOOR = 0.01  # names and nested phrases come last, but in order
+_FLOOR = 0.001  # names and nested phrases come last, but in order
 
 
 def termhood(rows: pa.Table) -> np.ndarray:

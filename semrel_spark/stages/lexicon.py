@@ -105,25 +105,33 @@ def _agree_on_folded_spellings(forms: pa.Table) -> pa.Table:
 
 
 def _spare_names(forms: pa.Table, language: Language) -> tuple[pa.Table, Language]:
-    """English names do not inflect: `Mars` is no plural of `mar`. They are added to the lemma table.
+    """English names are not inflected words: `Mars` is no plural of `mar`. They join the lemma table.
 
-    A name has a capital in nine of ten uses inside a sentence, and in five at least.
+    A name has a capital in 98% of its uses inside a sentence, and in five at least. `Americans` is still
+    a plural, because `American` is a name too, and not a much rarer one.
     """
-    bare = pc.replace_substring_regex(forms["key"], "'s$", "")
-    changed = np.flatnonzero(pc.and_(pc.not_equal(forms["term"], bare), pc.equal(forms["kind"], WORD)))
-    rows = forms.select(["form", "key", "inside"]).take(changed)
-    keys, inside = _codes(bare.take(changed)), rows["inside"].to_numpy()
-    capitals = np.bincount(keys, inside * ~_in_lower_case(rows["form"]))
-    named = changed[((capitals >= 5) & (capitals >= 0.9 * np.bincount(keys, inside)))[keys]]
-    named = named[
-        ~np.array(pc.is_in(forms["key"].take(named), pa.array(list(language.lemma_table), pa.string())))
-    ]
-    is_name = np.zeros(forms.num_rows, np.bool_)
-    is_name[named] = True
+    rows = forms.select(["form", "key", "term", "kind", "inside"]).filter(pc.field("inside") > 0)
+    rows = rows.append_column("bare", pc.replace_substring_regex(rows["key"], "'s$", ""))
+    rows = rows.append_column("capitals", pa.array(rows["inside"].to_numpy() * ~_in_lower_case(rows["form"])))
+    uses = rows.group_by("bare", use_threads=False).aggregate([("capitals", "sum"), ("inside", "sum")])
+    capitals, inside = arrays(uses, "capitals_sum", "inside_sum")
+    uses = uses.filter((capitals >= 5) & (capitals >= 0.9 * inside)).to_pydict()
+    capitalised = dict(
+        zip(uses["bare"], zip(uses["capitals_sum"], uses["inside_sum"], strict=True), strict=True)
+    )
+
+    changed = (pc.field("term") != pc.field("bare")) & (pc.field("kind") == WORD)
+    names: dict[str, str] = {}
+    for row in rows.filter(changed & pc.field("bare").isin(pa.array(uses["bare"], pa.string()))).to_pylist():
+        count, uses_inside = capitalised[row["bare"]]
+        if count >= 0.98 * uses_inside and 5 * capitalised.get(row["term"], [0])[0] < count:
+            names |= dict.fromkeys((row["bare"], f"{row['bare']}'s"), row["bare"])
+    names = {key: name for key, name in sorted(names.items()) if key not in language.lemma_table}
+    found = pc.index_in(forms["key"], pa.array(list(names), pa.string()))
+    spared = pa.array(list(names.values()), pa.string()).take(found)
     for name in ("lemma", "term"):
-        forms = forms.set_column(forms.column_names.index(name), name, pc.if_else(is_name, bare, forms[name]))
-    names = dict(zip(forms["key"].take(named).to_pylist(), bare.take(named).to_pylist(), strict=True))
-    return forms, replace(language, lemma_table={**names, **language.lemma_table})
+        forms = forms.set_column(forms.column_names.index(name), name, pc.coalesce(spared, forms[name]))
+    return forms, replace(language, lemma_table=names | dict(language.lemma_table))
 
 
 def _terms(forms: pa.Table, language: Language, tagged: bool) -> tuple[pa.Table, np.ndarray]:

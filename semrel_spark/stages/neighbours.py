@@ -95,8 +95,8 @@ def _write(out: str, by_cosine: bool, bounds: list[int], block: int, parts: list
 def check_size(words: int, settings: NeighbourSettings) -> None:
     if words * min(settings.size, words - 1) > MAX_EDGES:
         raise UserError(
-            f"{words:,} words with {settings.size:,} neighbours each are over the limit of {MAX_EDGES:,} edges. "
-            "Lower neighbours.size or raise vocabulary.min_count."
+            f"{words:,} words with {settings.size:,} neighbours each are over the limit of "
+            f"{MAX_EDGES:,} edges. Lower neighbours.size or raise vocabulary.min_count."
         )
 
 

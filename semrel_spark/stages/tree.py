@@ -30,7 +30,7 @@ def sorted_edges(words: np.ndarray, others: np.ndarray, distances: np.ndarray) -
     # Distances are whole numbers or multiples of 2^-30, so one integer holds a distance and its place.
     steps = distances[order] * (ONE**2 if distances.max(initial=0) <= 1 else 1)
     order = order[np.sort(steps.astype(np.int64) << 32 | np.arange(len(order))) & 0xFFFFFFFF]
-    return Edges(*np.divmod(pairs[order], 1 << 32), distances[order])
+    return Edges(pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, distances[order])
 
 
 def _average_merges(words: int, edges: Edges, farthest: float, unit: int) -> Edges:

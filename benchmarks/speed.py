@@ -1,0 +1,102 @@
+"""Time semrel beside a gensim pipeline on one corpus: whole processes, stage by stage, and as ratios.
+
+Run `semrel prepare` first, or the first variant also pays for compiling. Leave the machine idle.
+"""
+
+import argparse
+import json
+import shlex
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import semrel_spark
+from benchmarks.processes import SEMREL, measure
+
+VARIANTS = {
+    "tuned": [],
+    "paper": ["--preset", "paper"],
+    "collocations": ["--collocations-only"],
+    "one-core": [],
+    "submit": [],
+}
+_SUBMIT = Path(__file__).parent.parent / "scripts" / "submit.sh"
+
+
+def _line(name: str, seconds: float, rest: str) -> None:
+    print(f"{name:<14}{seconds:7.1f} s  {rest}", flush=True)
+
+
+def _steps(seconds: dict[str, float]) -> None:
+    print(" " * 16 + ", ".join(f"{name} {value:.1f}" for name, value in seconds.items()), flush=True)
+
+
+def _glove(build: Path, corpus: Path, language: str, scratch: Path) -> float:
+    """Only `cooccur` is timed. It is handed lemmas without stop words, and a vocabulary."""
+    from benchmarks.gensim_pipeline import lemmatise
+
+    lemmatise(corpus, language, scratch / "lemmas", sys.maxsize)
+    enter, tools = f"cd {shlex.quote(str(scratch))}", shlex.quote(str(build.resolve()))
+    measure(["sh", "-c", f"{enter} && {tools}/vocab_count -min-count 20 < lemmas > vocab.txt"])
+    options = "-vocab-file vocab.txt -window-size 20 -distance-weighting 0 -memory 8"
+    return measure(["sh", "-c", f"{enter} && {tools}/cooccur {options} < lemmas > pairs"]).seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder of .jsonl or .txt files")
+    parser.add_argument("--lang", required=True)
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["tuned", "paper", "collocations"])
+    parser.add_argument("--glove", type=Path, help="GloVe's build folder: time cooccur beside paper's pairs")
+    parser.add_argument("--mllib", action="store_true", help="give MLlib's Word2Vec ten minutes")
+    parser.add_argument("--keep", type=Path, help="a new folder for the results and gensim's vectors")
+    args = parser.parse_args()
+    source = [args.corpus, "--lang", args.lang]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if args.keep:
+            args.keep.mkdir(parents=True)
+        folder = args.keep or Path(scratch)
+        rival = measure(
+            [sys.executable, "-m", "benchmarks.gensim_pipeline", *source, "--vectors", folder / "gensim.npz"]
+        )
+        _line("gensim", rival.seconds, f"{rival.gigabytes:4.1f} GB")
+        _steps(steps := json.loads(rival.output))
+        for name in args.variants:
+            start = {"one-core": ["taskset", "-c", "0", *SEMREL], "submit": [str(_SUBMIT)]}.get(name, SEMREL)
+            ours = measure([*start, "run", *source, "--out", folder / name, *VARIANTS[name]])
+            manifest = semrel_spark.load(folder / name).manifest
+            stages = {"spark": manifest["spark_seconds"]} | {
+                n: s["seconds"] for n, s in manifest["stages"].items()
+            }
+            millions = manifest["stages"]["lexicon"]["facts"]["words"] / 1e6
+            theirs = steps["lemmas"] + steps["phrases"] if name == "collocations" else rival.seconds
+            against = "gensim's lemmas and phrases" if name == "collocations" else "gensim"
+            rate = f"{ours.seconds / millions:.2f} s per million words"
+            _line(
+                name,
+                ours.seconds,
+                f"{ours.gigabytes:4.1f} GB  {theirs / ours.seconds:.2f} times as fast as {against}; {rate}",
+            )
+            _steps(stages)
+            if name == "paper" and args.glove:
+                seconds = _glove(args.glove, args.corpus, args.lang, Path(scratch))
+                _line(
+                    "GloVe cooccur",
+                    seconds,
+                    f"the stage pairs is {seconds / stages['pairs']:.2f} times as fast",
+                )
+            if not args.keep:
+                shutil.rmtree(folder / name)
+        if args.mllib:
+            spark = measure([sys.executable, "-m", "benchmarks.mllib", *source], limit=600)
+            _line(
+                "MLlib",
+                spark.seconds,
+                f"{spark.gigabytes:4.1f} GB  gensim is {spark.seconds / rival.seconds:.2f} times as fast",
+            )
+
+
+if __name__ == "__main__":
+    main()

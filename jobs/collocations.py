@@ -1,0 +1,8 @@
+"""Collocations only, without the thesaurus. Takes the arguments of `semrel run`."""
+
+import sys
+
+from semrel_spark.cli.main import main
+
+if __name__ == "__main__":
+    main(["run", "--collocations-only", *sys.argv[1:]])

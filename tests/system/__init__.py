@@ -1,0 +1,1 @@
+"""Whole processes, real clusters and real failures. Everything is started and stopped on loopback."""
