@@ -93,20 +93,21 @@ def test_clusters_are_scipys_and_none_swallows_the_vocabulary(real):
     assert real.cluster("army", max_size=20) in small
 
 
-def test_a_merged_pair_of_words_comes_apart(build, speeches, tmp_path):
-    (tmp_path / "lemmas").write_text("battleship wheat\nbattleships wheat\n")
-    result = build(
-        list(speeches.values()),
-        {"text.lemma_table": str(tmp_path / "lemmas"), "examples.count": 0},
-        tiny=False,
-    )
-    senses = result.senses("wheat")
-    homes = [
-        [i for i, sense in enumerate(senses) if word in sense.neighbours] for word in ("cruiser", "corn")
+def test_merged_pairs_of_words_come_apart(build, speeches, real, tmp_path):
+    pairs = [("nuclear", "silver"), ("cruiser", "teacher"), ("postal", "soviet"), ("indian", "inflation")]
+    index = real.term_index
+    lines = [
+        f"{form} {a}" for a, b in pairs for form in index.forms_of(index.term_ids([b]))["key"].to_pylist()
     ]
-    assert len(homes[0]) == len(homes[1]) == 1 and homes[0] != homes[1]
-    assert sum(sense.share for sense in senses) == pytest.approx(1, abs=0.001)
-    assert len(result.senses("cruiser")) == 1
+    (tmp_path / "lemmas").write_text("\n".join(lines))
+    settings = {"text.lemma_table": str(tmp_path / "lemmas"), "examples.count": 0}
+    result = build(list(speeches.values()), settings, tiny=False)
+    for a, b in pairs:
+        senses = result.senses(a)
+        nearest = (next(word for word in sense.neighbours if word in real.ids) for sense in senses)
+        assert {min(a, b, key=lambda original: real.distance(original, word)) for word in nearest} == {a, b}
+        assert sum(sense.share for sense in senses) == pytest.approx(1, abs=0.001)
+    assert len(result.senses("gunboat")) == 1
 
 
 def test_topical_leans_towards_topic_mates(spark, tmp_path):

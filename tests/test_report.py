@@ -55,7 +55,7 @@ def test_search_by_keyboard_and_share_the_link(page, site, real):
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("tariff")
     search(page, "zzzz")
-    expect(page.locator("h2")).to_have_text("Not in the vocabulary")
+    expect(page.locator("h2")).to_have_text(["Not in the vocabulary"])
 
 
 def test_fold_and_zoom(page, site):

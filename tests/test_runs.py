@@ -1,6 +1,7 @@
 """Mistakes, reruns, publishing and comparing."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -153,10 +154,9 @@ def test_a_limit_on_change_stops_publishing(reruns, cli):
 
 def test_a_planted_change_of_meaning_is_found(build, speeches):
     texts = list(speeches.values())
-    swapped = [
-        text.replace(" navy", " \0").replace(" tariff", " navy").replace("\0", "zeppelin")
-        for text in texts[1::2]
-    ]
+    planted = {"nav": "zeppelin", "tar": "navy"}
+    pattern = re.compile(r"\b(navy|navies|tariffs?)\b", re.IGNORECASE)
+    swapped = [pattern.sub(lambda found: planted[found[0][:3].lower()], text) for text in texts[1::2]]
     old, new = (build(half, {"examples.count": 0}, tiny=False) for half in (texts[::2], swapped))
     found = compare(old, new)
     assert "navy" in [row.word for row in found.moved[:3]]

@@ -117,9 +117,8 @@ def clusters(
     if as_json:
         show_json(found)
     else:
-        say(
-            f"{cell(found.label)}: {found.size:,} words up to height {cell(found.height)}\n\n{cell(found.words)}"
-        )
+        say(f"{cell(found.label)}: {found.size:,} words up to height {cell(found.height)}\n")
+        say(cell(found.words))
 
 
 def senses(folder: Folder, word: str, n: Limit = 10, as_json: AsJson = False) -> None:

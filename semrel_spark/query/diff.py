@@ -26,7 +26,7 @@ class Difference(NamedTuple):
 
 class Moved(NamedTuple):
     word: str
-    overlap: float  # of the two lists of neighbours, from 0 to 1
+    overlap: float  # of its two neighbourhoods, from 0 to 1
     expected: float  # for a word as frequent, and with neighbours as close
     old_count: int
     new_count: int
@@ -84,34 +84,61 @@ def _phrases(store: Stored) -> tuple[dict[str, int], dict[str, str]]:
     return dict(zip(keys, rows["count"].to_pylist(), strict=True)), dict(zip(keys, written, strict=True))
 
 
-def _shared_neighbours(store: Stored, to_shared: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Edges among the shared words as `word << 32 | neighbour`, and their ranks from 0 among those."""
+class Edges(NamedTuple):
+    words: np.ndarray
+    neighbours: np.ndarray
+    ranks: np.ndarray
+
+
+def _edges_among(store: Stored, ids: np.ndarray) -> Edges:
+    """Words are numbered by their place in `ids`, and neighbours ranked from 0 among those."""
+    places = np.full(len(store.words), -1)
+    places[ids] = np.arange(len(ids))
     starts, neighbours, _ = store.graph
-    owners, others = np.repeat(to_shared, np.diff(starts)), to_shared[neighbours]
+    owners, others = np.repeat(places, np.diff(starts)), places[neighbours]
     owners, others = (column[(owners >= 0) & (others >= 0)] for column in (owners, others))
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-    return owners << 32 | others, np.arange(len(owners)) - np.repeat(
-        firsts, np.diff(firsts, append=len(owners))
+    return Edges(
+        owners, others, np.arange(len(owners)) - np.repeat(firsts, np.diff(firsts, append=len(owners)))
     )
 
 
-def _overlaps(old: Stored, new: Stored) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The shared words' ids in each result, and the cosine of their two lists, weighted by rank."""
+def _anchored(edges: Edges, other: Edges, words: int) -> np.ndarray:
+    """By word: how far its nearest neighbours are still in its neighbourhood on the other side.
+
+    One is, if the two words have five neighbours in common there. A word that has gained a meaning keeps
+    many neighbours, but some of its new ones are strangers to it.
+    """
+    from scipy import sparse
+
+    graph = sparse.csr_array((np.ones(len(other.ranks), np.int8), other[:2]), (words, words))
+    graph += sparse.eye_array(words, dtype=np.int8)
+    owners, near = (column[edges.ranks < _NEAREST] for column in edges[:2])
+    batches = np.array_split(np.arange(len(owners)), len(owners) // 100_000 + 1)
+    common = np.concatenate([(graph[owners[rows]] * graph[near[rows]]).sum(axis=1) for rows in batches])
+    asked, needed = np.bincount(owners, minlength=words), np.minimum(np.diff(graph.indptr)[owners], 5)
+    return 1 - np.bincount(owners, 1 - np.minimum(common / needed, 1), words) / np.maximum(asked, 1)
+
+
+def _align(old: Stored, new: Stored) -> tuple[np.ndarray, np.ndarray, Edges, Edges]:
+    """The words that both have: their ids in each, and the edges among them in each."""
     in_new = np.array([new.ids.get(word, -1) for word in old.words])
     old_ids = np.flatnonzero(in_new >= 0)
-    sides = []
-    for store, ids in ((old, old_ids), (new, in_new[old_ids])):
-        to_shared = np.full(len(store.words), -1)
-        to_shared[ids] = np.arange(len(ids))
-        edges, ranks = _shared_neighbours(store, to_shared)
-        weights = 1 / np.sqrt(ranks + _NEAREST)
-        sides.append((edges, weights, np.bincount(edges >> 32, weights**2, len(ids))))
-    (old_edges, old_weights, old_squares), (new_edges, new_weights, new_squares) = sides
-    both, in_old, in_later = np.intersect1d(old_edges, new_edges, assume_unique=True, return_indices=True)
-    products = np.bincount(both >> 32, old_weights[in_old] * new_weights[in_later], len(old_ids))
+    return old_ids, in_new[old_ids], _edges_among(old, old_ids), _edges_among(new, in_new[old_ids])
+
+
+def _overlaps(old: Edges, new: Edges, words: int) -> np.ndarray:
+    """By word: the cosine of its two lists of neighbours, weighted by rank."""
+    before, after = (1 / np.sqrt(edges.ranks + _NEAREST) for edges in (old, new))
+    keys = (edges.words << 32 | edges.neighbours for edges in (old, new))
+    both, in_old, in_new = np.intersect1d(next(keys), next(keys), assume_unique=True, return_indices=True)
+    products = np.bincount(both >> 32, before[in_old] * after[in_new], words)
+    old_squares, new_squares = (
+        np.bincount(old.words, before**2, words),
+        np.bincount(new.words, after**2, words),
+    )
     lengths = np.sqrt(old_squares * new_squares)
-    overlaps = np.where(lengths > 0, products / np.maximum(lengths, 1e-9), old_squares == new_squares)
-    return old_ids, in_new[old_ids], overlaps.round(9)
+    return np.where(lengths > 0, products / np.maximum(lengths, 1e-9), old_squares == new_squares).round(9)
 
 
 def _steadiness(store: Stored) -> np.ndarray:
@@ -129,7 +156,11 @@ def _steadiness(store: Stored) -> np.ndarray:
 
 def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
     """The overlap to expect by chance is a regression, over all words, on their steadiness."""
-    old_ids, new_ids, overlaps = _overlaps(old, new)
+    old_ids, new_ids, before, after = _align(old, new)
+    if not (words := len(old_ids)):
+        return Rows(Moved)
+    anchored = np.minimum(_anchored(before, after, words), _anchored(after, before, words))
+    overlaps = (_overlaps(before, after, words) + anchored) / 2
     evidence, closeness = np.minimum(_steadiness(old)[:, old_ids], _steadiness(new)[:, new_ids])
     terms = np.column_stack([np.ones(len(overlaps)), evidence, evidence**2, closeness, evidence * closeness])
     expected = np.clip(terms @ np.linalg.lstsq(terms, overlaps)[0], 0, 1).round(6)
@@ -139,7 +170,9 @@ def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
         return [store.words[i] for i in neighbours[starts[word] : starts[word + 1]][:5]]
 
     rows = Rows(Moved)
-    for i in np.argsort(overlaps - expected, kind="stable")[: min(n, int((overlaps < expected).sum()))]:
+    for i in np.argsort(overlaps - expected, kind="stable")[
+        : min(n, int((overlaps < np.minimum(expected, 0.99)).sum()))
+    ]:
         a, b = old_ids[i], new_ids[i]
         figures = float(overlaps[i]), float(expected[i]), int(old.counts[a]), int(new.counts[b])
         rows.append(Moved(old.words[a], *figures, nearest(old, a), nearest(new, b)))
@@ -156,7 +189,8 @@ def change(old: Stored, new: Stored) -> float:
             {c.words for c in ranked(s, None, "termhood", Filter(), _LEADING_PHRASES)} for s in (old, new)
         )
         return len(before - after) / max(len(before), 1)
-    old_ids, _, overlaps = _overlaps(old, new)
+    old_ids, _, old_edges, new_edges = _align(old, new)
+    overlaps = _overlaps(old_edges, new_edges, len(old_ids))
     weights = np.sqrt(old.counts)
     return abs(round(float(1 - weights[old_ids] @ overlaps / weights.sum()), 6))
 

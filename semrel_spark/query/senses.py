@@ -19,7 +19,9 @@ from semrel_spark.query.stored import Stored
 from semrel_spark.vectors import ONE
 
 _CLUSTERS, _SMALLEST_CLUSTER = 40, 4
-_CHANCE = 0.02  # the cosine that unrelated words have
+# Unrelated words have a cosine too, and more so when their lists cover much of the vocabulary.
+_CHANCE, _CROWDING, _HIGHEST_CHANCE = 0.015, 1.0, 0.1
+_LEAST_OVERLAP = 0.02
 _AKIN = 0.22
 _LEAST_SHARE = 0.04
 _DISTINCT, _FURTHER_SENSES = (
@@ -102,7 +104,7 @@ def _memberships(fits: np.ndarray) -> np.ndarray:
     return np.asarray(fits**2 / ((fits**2).sum(axis=1, keepdims=True) + _TINY))
 
 
-def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
+def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray, chance: float) -> np.ndarray | None:
     """How well each item fits each sense; None for one sense. Items past the `counts` are substitutes."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
@@ -112,7 +114,7 @@ def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray) -> np.
     distances = np.maximum(1 - cosines[:size, :size][np.triu_indices(size, 1)], 0)
     labels = fcluster(linkage(distances, "average"), min(_CLUSTERS, size // _SMALLEST_CLUSTER), "maxclust")
     members = labels[:, None] == np.flatnonzero(np.bincount(labels) >= _SMALLEST_CLUSTER)
-    affinity = np.maximum(cosines[:, :size] - _CHANCE, 0)
+    affinity = np.maximum(cosines[:, :size] - chance, 0)
     np.fill_diagonal(affinity, 0)
     groups = _Groups(members * counts[:, None] ** 0.3, affinity, np.sqrt(counts) / np.sqrt(counts).sum())
     groups.join_while(lambda: _cosines(groups.mean_affinities()), _AKIN)
@@ -127,7 +129,7 @@ def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray) -> np.
     def overlap() -> np.ndarray:
         fits, shares = groups.fits()[judges], groups.shares
         limit = _DISTINCT * np.minimum.outer(shares, shares) ** 0.62 * np.sqrt(closeness)
-        return np.asarray((_cosines(fits.T @ fits) + _CHANCE) / (limit + _TINY))
+        return np.asarray((_cosines(fits.T @ fits) + _LEAST_OVERLAP) / (limit + _TINY))
 
     if overlap()[np.triu_indices(len(groups), 1)].min() >= 1:
         return None
@@ -152,7 +154,8 @@ def of_word(store: Stored, word: int, n: int, lists: Lists | None = None) -> Row
     fits = None
     if own.weight.any():
         cosines, nearness = _products(word, own, lists(items), len(store.words))
-        fits = _split(cosines, nearness, counts)
+        crowding = store.settings["contexts"]["size"] / len(store.words)
+        fits = _split(cosines, nearness, counts, min(_CHANCE + _CROWDING * crowding, _HIGHEST_CHANCE))
     if fits is None:
         return Rows(Sense, [Sense(1.0, names(nearest), names(contexts))])
 

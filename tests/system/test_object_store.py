@@ -44,7 +44,7 @@ def bucket(tmp_path, monkeypatch):
         "weed", "server", f"-dir={tmp_path}", *local, "-s3", "-s3.config=s3.json", *options, cwd=tmp_path
     ):
         wait_until(lambda: socket.create_connection(("127.0.0.1", ports["s3.port"])).close() or True)
-        store = fs.S3FileSystem(allow_bucket_creation=True, region="us-east-1")
+        store = fs.S3FileSystem(endpoint_override=variables["AWS_ENDPOINT_URL"], allow_bucket_creation=True)
         wait_until(lambda: store.create_dir("corpora") or True)
         yield store
 
