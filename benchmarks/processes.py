@@ -22,6 +22,7 @@ class Measured(NamedTuple):
     seconds: float
     gigabytes: float  # the peak of all processes together, with shared pages counted once
     output: str
+    cores: float = 0  # how many were busy on average, on an otherwise idle machine
 
 
 def _memory(process: psutil.Process) -> int:
@@ -35,6 +36,7 @@ def _memory(process: psutil.Process) -> int:
 def measure(command: Sequence[str | Path], limit: float | None = None) -> Measured:
     """A command that is still running after `limit` seconds is killed, and has taken for ever."""
     start, peak = time.perf_counter(), 0
+    psutil.cpu_percent()
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=ENVIRONMENT
     ) as run:
@@ -50,4 +52,6 @@ def measure(command: Sequence[str | Path], limit: float | None = None) -> Measur
                 return Measured(float("inf"), peak / 1e9, "")
     if run.returncode:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{errors[-3000:]}")
-    return Measured(time.perf_counter() - start, peak / 1e9, output)
+    return Measured(
+        time.perf_counter() - start, peak / 1e9, output, psutil.cpu_percent() * psutil.cpu_count() / 100
+    )

@@ -5,6 +5,7 @@ Run `semrel prepare` first, or the first variant also pays for compiling. Leave 
 
 import argparse
 import json
+import math
 import shlex
 import shutil
 import sys
@@ -12,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 import semrel_spark
-from benchmarks.processes import SEMREL, measure
+from benchmarks.processes import SEMREL, Measured, measure
 
 VARIANTS = {
     "tuned": [],
@@ -50,6 +51,7 @@ def main() -> None:
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["tuned", "paper", "collocations"])
     parser.add_argument("--glove", type=Path, help="GloVe's build folder: time cooccur beside paper's pairs")
     parser.add_argument("--mllib", action="store_true", help="give MLlib's Word2Vec ten minutes")
+    parser.add_argument("--alone", action="store_true", help="without gensim, and so without ratios")
     parser.add_argument("--keep", type=Path, help="a new folder for the results and gensim's vectors")
     args = parser.parse_args()
     source = [args.corpus, "--lang", args.lang]
@@ -58,11 +60,13 @@ def main() -> None:
         if args.keep:
             args.keep.mkdir(parents=True)
         folder = args.keep or Path(scratch)
-        rival = measure(
-            [sys.executable, "-m", "benchmarks.gensim_pipeline", *source, "--vectors", folder / "gensim.npz"]
-        )
-        _line("gensim", rival.seconds, f"{rival.gigabytes:4.1f} GB")
-        _steps(steps := json.loads(rival.output))
+        rival = Measured(math.nan, 0, '{"lemmas": NaN, "phrases": NaN}')
+        if not args.alone:
+            vectors = "--vectors", folder / "gensim.npz"
+            rival = measure([sys.executable, "-m", "benchmarks.gensim_pipeline", *source, *vectors])
+            _line("gensim", rival.seconds, f"{rival.gigabytes:4.1f} GB")
+            _steps(json.loads(rival.output))
+        steps = json.loads(rival.output)
         for name in args.variants:
             start = {"one-core": ["taskset", "-c", "0", *SEMREL], "submit": [str(_SUBMIT)]}.get(name, SEMREL)
             ours = measure([*start, "run", *source, "--out", folder / name, *VARIANTS[name]])
@@ -73,12 +77,9 @@ def main() -> None:
             millions = manifest["stages"]["lexicon"]["facts"]["words"] / 1e6
             theirs = steps["lemmas"] + steps["phrases"] if name == "collocations" else rival.seconds
             against = "gensim's lemmas and phrases" if name == "collocations" else "gensim"
+            ratio = "" if args.alone else f"; {theirs / ours.seconds:.2f} times as fast as {against}"
             rate = f"{ours.seconds / millions:.2f} s per million words"
-            _line(
-                name,
-                ours.seconds,
-                f"{ours.gigabytes:4.1f} GB  {theirs / ours.seconds:.2f} times as fast as {against}; {rate}",
-            )
+            _line(name, ours.seconds, f"{ours.gigabytes:4.1f} GB  {rate}{ratio}")
             _steps(stages)
             if name == "paper" and args.glove:
                 seconds = _glove(args.glove, args.corpus, args.lang, Path(scratch))

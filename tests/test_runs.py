@@ -101,6 +101,8 @@ def test_only_what_changed_is_redone(reruns, tmp_path):
         len(os.listdir(reruns.out / "stages")) == len(updated.stages) and (reruns.out / "notes.txt").exists()
     )
 
+    reruns.run({"run.keep_tokens": False})
+    assert os.listdir(reruns.out / "tokens") == []
     shutil.move(reruns.out, tmp_path / "moved")
     assert semrel_spark.load(tmp_path / "moved").words == semrel_spark.load(tmp_path / "fresh").words
 

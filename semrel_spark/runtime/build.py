@@ -69,14 +69,14 @@ def build(
         contents = settings.model_dump(exclude={"run"}) | {"only": settings.run.collocations_only}
         identity = fingerprints.fingerprint(text, contents, language, protected)
         previous = read_manifest(root) if files.exists(f"{root}/{MANIFEST}") else None
-        if previous and previous["fingerprint"] == identity and _is_whole(root, previous):
-            progress("The input, the settings and the code have not changed: nothing to do.")
-            return root
-
         described = _describe_inputs(inputs)
         with LazySession(spark, master, root, described["bytes"], progress) as session:
             work = Workspace(root, Cluster(session, settings.run), progress)
             with work.lease():
+                if previous and previous["fingerprint"] == identity and _is_whole(root, previous):
+                    progress("The input, the settings and the code have not changed: nothing to do.")
+                    work.prune(settings.run.keep_runs, settings.run.keep_tokens)
+                    return root
                 reading = (settings.input, settings.text.drop_duplicates)
                 if inputs:
                     key = fingerprints.fingerprint(settings.input)
