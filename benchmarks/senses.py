@@ -15,30 +15,20 @@ from collections import Counter
 from pathlib import Path
 
 import semrel_spark
+from benchmarks.wordnet import synsets
 from semrel_spark.query.result import Result
 
 WORDS = 100
 LEAST_COUNT, MOST_COUNT = 200, 20_000
 
 
-def sense_counts(dictionary: Path) -> Counter[str]:
-    """From the index files of a WordNet database, such as Debian's /usr/share/wordnet."""
-    counts: Counter[str] = Counter()
-    for part in ("noun", "verb", "adj", "adv"):
-        for line in (dictionary / f"index.{part}").read_text().splitlines():
-            if not line.startswith(" "):
-                lemma, _, senses, *_ = line.split()
-                counts[lemma] += int(senses)
-    return counts
-
-
-def choose(result: Result, known: Counter[str], seed: int) -> tuple[list[tuple[str, str]], list[str]]:
+def choose(result: Result, known: dict[str, set[str]], seed: int) -> tuple[list[tuple[str, str]], list[str]]:
     """Pairs to merge, and other words with one sense."""
     rng = random.Random(seed)
     pool = [
         w
         for w in result.words
-        if w in known and len(w) > 2 and LEAST_COUNT <= result.frequency(w) <= MOST_COUNT
+        if w in known and " " not in w and len(w) > 2 and LEAST_COUNT <= result.frequency(w) <= MOST_COUNT
     ]
     pairs: list[tuple[str, str]] = []
     while len(pairs) < WORDS:
@@ -47,7 +37,7 @@ def choose(result: Result, known: Counter[str], seed: int) -> tuple[list[tuple[s
         if result.distance(a, b) > 0.99:
             pairs.append((a, b))
             del pool[at : at + 2]
-    return pairs, rng.sample([word for word in pool if known[word] == 1], WORDS)
+    return pairs, rng.sample([word for word in pool if len(known[word]) == 1], WORDS)
 
 
 def lemma_table(result: Result, pairs: list[tuple[str, str]]) -> str:
@@ -76,7 +66,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     result = semrel_spark.load(args.result)
-    pairs, single = choose(result, sense_counts(args.wordnet), args.seed)
+    pairs, single = choose(result, synsets(args.wordnet), args.seed)
     with tempfile.TemporaryDirectory() as scratch:
         table = Path(scratch, "lemmas.txt")
         table.write_text(lemma_table(result, pairs), "utf-8")

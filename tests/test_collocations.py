@@ -82,7 +82,7 @@ def test_degenerate_corpora_give_finite_scores(build, documents):
 def test_the_minimum_count_holds_under_every_measure(build):
     result = build(
         ["seen four"] * 4 + ["met five"] * 5,
-        {"collocations.min_count": 5, "window.min_count": 5},
+        {"collocations.min_count": 5, "window.min_count": 5, "phrases.merge": False},
         lang="none",
     )
     for name in measures.MEASURES:

@@ -45,6 +45,7 @@ def test_pair_ratings(evaluate, real, saved):
 
 def test_a_bad_rating_is_named(evaluate):
     assert "line 2: expected two words and a rating" in evaluate("--pairs", "a\tb\t1\nc\td\thigh\n")
+    assert "line 2: expected" in evaluate("--pairs", "score,word1,word2\nn/a,a,b\n1,c,d\n")
 
 
 def test_purity_by_its_definition(evaluate, real):

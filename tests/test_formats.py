@@ -103,6 +103,13 @@ def test_columns_of_tokens_and_row_filters(tmp_path):
     assert read(tmp_path / "a.jsonl", rows, column="body", where={"year": [2019, 2020]}) == ["kept"]
 
 
+def test_spaces_after_a_vertical_row_are_no_part_of_its_tag(tmp_path):
+    (tmp_path / "a.vert").write_text("dogs\tdog\tN  \n")
+    (file,) = list_inputs([str(tmp_path)], "auto").files
+    texts = (piece.text for piece in formats.pieces(source.Source(file, 0, file.size, InputSettings())))
+    assert tokenise(texts).forms[2].as_py() == "dogs\tdog\tN"
+
+
 def test_conllu_ranges_and_empty_nodes_are_no_tokens(tmp_path):
     rows = [("1-2", "del"), ("1", "de"), ("2", "el"), ("2.1", "ghost")]
     assert read(tmp_path / "a.conllu", "".join(f"{i}\t{word}" + "\t_" * 8 + "\n" for i, word in rows)) == [
@@ -190,7 +197,7 @@ def test_tagged_input(spark, tmp_path):
         "<s>\n" + sentence.replace("/", "\t").replace(" ", "\n") + "\n</s>\n" for sentence in sentences
     )
     (tmp_path / "a.vert").write_text(text)
-    settings = TINY | {"text.tagged_entries": True, "text.stop_tags": ["DET", "PRON"]}
+    settings = TINY | {"text.tagged_entries": True, "phrases.merge": False, "text.stop_tags": ["DET", "PRON"]}
     result = semrel_spark.build(tmp_path / "a.vert", tmp_path / "out", lang="none", settings=settings)
     assert set(result.words) == {"old/ADJ", "saw/NOUN", "saw/VERB", "see/VERB", "cut/VERB", "wood/NOUN"}
     assert result.lookup("Saws") == "saw/NOUN"

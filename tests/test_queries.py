@@ -37,7 +37,7 @@ def test_lookup_takes_any_form(real):
         ("1945", "number.*text.keep_numbers"),
         ("great nation", "merges stage.*phrases.min_npmi"),
         ("nation tariff", "phrases stage"),
-        ("rico", "outside merged phrases such as puerto rico"),
+        ("rico", "outside merged phrases such as .*puerto rico"),
     ],
 )
 def test_a_missing_word_gets_its_reason(real, word, reason):

@@ -8,7 +8,9 @@ from pathlib import Path
 from semrel_spark.errors import UserError
 from semrel_spark.store import files
 
-_HEADER = re.compile(r"(word|term|lemma|concept|noun|item)s?[ _]?1?", re.IGNORECASE)
+_WORD = re.compile(r"(word|term|lemma|concept|item)[ _]?[12ab]?|w[12]", re.IGNORECASE)
+_CATEGORY = re.compile(r"category|class|domain|label|group|set", re.IGNORECASE)
+_TITLE_LINES = 5
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
@@ -32,40 +34,52 @@ def _number(text: str) -> float:
         return math.nan
 
 
+def _under_header(path: Path, *wanted: re.Pattern[str]) -> tuple[list[int], list[tuple[int, list[str]]]]:
+    """The columns whose names match `wanted`, and the rows below; with no such header, the first columns."""
+    rows = _rows(path)
+    for at, (_, row) in enumerate(rows[:_TITLE_LINES]):
+        columns: list[int] = []
+        for name in wanted:
+            columns += [i for i, field in enumerate(row) if i not in columns and name.fullmatch(field)][:1]
+        if len(columns) == len(wanted):
+            return columns, [(number, other) for number, other in rows[at + 1 :] if other != row]
+    return list(range(len(wanted))), rows
+
+
 def read_pairs(path: Path) -> list[tuple[str, str, float]]:
-    """Two words and a rating: the first number after them, so that a column of tags may lie between."""
-    pairs: list[tuple[str, str, float]] = []
-    column = None
-    for number, row in _rows(path):
-        column = column or next((i for i in range(2, len(row)) if math.isfinite(_number(row[i]))), None)
-        if column is None and number <= 10:  # a title or a header
-            continue
-        if column is None or len(row) <= column or not math.isfinite(rating := _number(row[column])):
-            raise UserError(f"{path}, line {number}: expected two words and a rating, not {row[:4]}.")
-        pairs.append((row[0], row[1], rating))
+    """Two words and a rating: the first column with a number, so that one of tags may lie between."""
+    columns, rows = _under_header(path, _WORD, _WORD)
+    numeric = (
+        i
+        for _, row in rows
+        for i, text in enumerate(row)
+        if i not in columns and math.isfinite(_number(text))
+    )
+    columns.append(next(numeric, 2))
+    pairs = []
+    for number, row in rows:
+        a, b, rating = (row[i] if i < len(row) else "" for i in columns)
+        if not (a and b and math.isfinite(_number(rating))):
+            raise UserError(
+                f"{path}, line {number}: expected two words and a rating, not {row[:4]}. "
+                "A header should name the words word1 and word2."
+            )
+        pairs.append((a, b, _number(rating)))
     if not pairs:
-        raise UserError(f"{path}: no row has two words and a rating.")
+        raise UserError(f"{path} has no rows under its header.")
     return pairs
 
 
 def read_categories(path: Path) -> dict[str, str]:
     """A word and its category on each row. A word in two categories is left out."""
-    rows = _rows(path)
-    start = next(
-        (i + 1 for i, (_, row) in enumerate(rows[:5]) if _HEADER.fullmatch(row[0]) and _is_header(row, rows)),
-        0,
-    )
+    columns, rows = _under_header(path, _WORD, _CATEGORY)
     found: dict[str, set[str]] = {}
-    for number, row in rows[start:]:
-        if len(row) < 2 or not all(row[:2]):
+    for number, row in rows:
+        word, category = (row[i] if i < len(row) else "" for i in columns)
+        if not (word and category):
             raise UserError(f"{path}, line {number}: expected a word and its category, not {row}.")
-        found.setdefault(row[0], set()).add(row[1])
+        found.setdefault(word, set()).add(category.casefold())
     return {word: min(categories) for word, categories in found.items() if len(categories) == 1}
-
-
-def _is_header(row: list[str], rows: list[tuple[int, list[str]]]) -> bool:
-    """`word` may be a real member of a category, but then that category has others."""
-    return sum(other[1:2] == row[1:2] for _, other in rows) == 1
 
 
 def read_outlier_sets(path: Path) -> list[tuple[list[str], list[str]]]:

@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Piece]:
         else:
             if "&" in line:
                 line = unescape(line, {"&quot;": '"', "&apos;": "'"})
-            fields = line[:-1].split("\t")
+            fields = line.rstrip(" \n").split("\t")
             if word >= len(fields):
                 source.reject(
                     number, f"the word should be in column {word + 1}. Check input.vertical_columns."

@@ -6,7 +6,7 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,8 @@ SQL_SETTINGS = {
     "spark.sql.shuffle.partitions": "8",
     "spark.sql.codegen.wholeStage": "false",  # compiling a plan takes longer than passing its few rows
 }
+_BORROWING = threading.Lock()
+_BORROWERS: dict["SparkSession", tuple[int, dict[str, str]]] = {}
 _STORE_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_REGION", "AWS_DEFAULT_REGION")
 _MALLOC = ("hugetlb=1", "mmap_max=0", f"trim_threshold={1 << 30}")
 
@@ -106,6 +108,25 @@ def _check_executors(spark: "SparkSession", root: str) -> None:
         )
 
 
+@contextlib.contextmanager
+def _borrowed(spark: "SparkSession") -> Iterator[None]:
+    """SQL_SETTINGS for as long as any build uses this session. The last to leave restores its own."""
+    with _BORROWING:
+        users, before = _BORROWERS.get(spark) or (0, {key: str(spark.conf.get(key)) for key in SQL_SETTINGS})
+        _BORROWERS[spark] = users + 1, before
+        for key, value in SQL_SETTINGS.items():
+            spark.conf.set(key, value)
+    try:
+        yield
+    finally:
+        with _BORROWING:
+            if users := _BORROWERS.pop(spark)[0] - 1:
+                _BORROWERS[spark] = users, before
+            else:
+                for key, value in before.items():
+                    spark.conf.set(key, value)
+
+
 class LazySession(contextlib.ExitStack):
     """Call it for a session, which is started if need be. One that was there is left as it was found."""
 
@@ -137,9 +158,7 @@ class LazySession(contextlib.ExitStack):
         if spark is None:
             spark = start_session(self._master, self._input_bytes)
             self.callback(spark.stop)
-        for key, value in SQL_SETTINGS.items():
-            self.callback(spark.conf.set, key, str(spark.conf.get(key)))
-            spark.conf.set(key, value)
+        self.enter_context(_borrowed(spark))
         if not re.fullmatch(r"local(\[.*])?", spark.sparkContext.master or ""):
             _check_executors(spark, self._root)
         self.seconds = time.perf_counter() - start

@@ -119,6 +119,6 @@ def run(
     if not totals:
         raise UserError(
             "No word has a context: no two words occur together often enough. "
-            "Lower window.min_count, or add text."
+            "Lower window.min_count, add text, or ask for --collocations-only."
         )
     return {"rows": sum(row.rows for row in totals), "words": sum(row.words for row in totals)}
