@@ -32,6 +32,7 @@ def _explorer(page: Path, words: list[str]) -> None:
         tab.goto(page.resolve().as_uri())
         tab.wait_for_selector("[data-ready]")
         print(f"explorer usable after {time.perf_counter() - start:.2f} s")
+        tab.wait_for_timeout(500)  # the time to type a word
         times = [tab.evaluate(_SEARCH, word) for word in words]
         print(f"a search takes {statistics.median(times):.0f} ms at the median, {max(times):.0f} ms at most")
 

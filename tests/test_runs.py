@@ -91,7 +91,8 @@ def test_only_what_changed_is_redone(reruns, tmp_path):
     assert redone(reruns.run({"tree.linkage": "single"})) == {"tree"}
     assert redone(reruns.run({"contexts.topical": 0.9})) == {"contexts", "scales", "neighbours", "tree"}
 
-    added = reruns.add(3)
+    repeated = [*random_corpus(2, documents=2), "pax vox " * 30, "bamx " + "pax vox " * 30]
+    added = write_jsonl(reruns.corpus / "3.jsonl", repeated)
     (reruns.corpus / "1.jsonl").unlink()
     (reruns.out / "notes.txt").write_text("mine")
     updated = reruns.run({"run.keep_runs": 1})

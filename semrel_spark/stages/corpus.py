@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from semrel_spark.errors import UserError
 from semrel_spark.kernels.scan import HASH_BASE
@@ -23,12 +24,16 @@ if TYPE_CHECKING:
 
 
 def _documents(root: str, units: Sequence[reading.Unit]) -> tuple[list[list[Any]], np.ndarray]:
-    """The segments, and a row for each document: start in the stream, hash, length, whether it is used."""
+    """The segments, and a row for each document: start, hash, length, and its file (0 if unused)."""
     segments: list[list[Any]] = []
     rows: list[np.ndarray] = []
     start = 0
+    # Of two duplicates the one in the first file is kept, in whichever order the files were read.
+    numbers = {
+        uri: n for n, uri in enumerate(sorted({p["file"][0] for unit in units for p in unit["parts"]}), 1)
+    }
     for unit in units:
-        used = np.array([part["used"] for part in unit["parts"]])
+        used = np.array([numbers[part["file"][0]] * part["used"] for part in unit["parts"]])
         for number, size in enumerate(unit["segments"]):
             path = f"{unit['name']}/{number}"
             stored = files.read_arrow(f"{root}/{path}.documents")
@@ -48,10 +53,14 @@ def _documents(root: str, units: Sequence[reading.Unit]) -> tuple[list[list[Any]
 def _assemble(out: str, units: Sequence[reading.Unit], drop_duplicates: bool) -> dict[str, Any]:
     segments, documents = _documents(out.rsplit("/", 2)[0], units)
     starts, hashes, lengths, used = documents.T
+    files.write_arrow(
+        f"{out}/documents.arrow",
+        pa.table({"start": starts.astype(np.int64), "hash": hashes.astype(np.int64)}),
+    )
     present = np.flatnonzero((used > 0) & (lengths > 0))
     kept = present
     if drop_duplicates:
-        order = present[np.lexsort((hashes[present], lengths[present]))]
+        order = present[np.lexsort((used[present], hashes[present], lengths[present]))]
         repeats = (np.diff(hashes[order]) == 0) & (np.diff(lengths[order]) == 0)
         kept = np.delete(order, np.flatnonzero(repeats) + 1)
 

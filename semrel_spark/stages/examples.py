@@ -16,7 +16,7 @@ from semrel_spark.stages.merges import merged_text
 from semrel_spark.stages.vocabulary import load_vocabulary
 from semrel_spark.store import files
 from semrel_spark.store.stream import BREAK, Shard, Stream
-from semrel_spark.store.tables import Output, lists, write_part
+from semrel_spark.store.tables import Output, arrays, lists, write_part
 
 WIDTH = 14  # tokens on each side, at most
 _SENTENCE_ENDS = [".", "!", "?", "\u061f", "\u3002", "\u0964"]
@@ -29,7 +29,10 @@ def _draw(
     words = vocabulary.facts["rows"]
     word_of = np.full(len(is_position), -1, np.int32)
     word_of[load_vocabulary(vocabulary).units[:words]] = np.arange(words)
-    heaps = np.sort(sampling.draw(units, low, high, word_of, words, count))
+    starts, hashes = arrays(files.read_arrow(f"{stream.corpus.folder}/documents.arrow"), "start", "hash")
+    own = slice(np.searchsorted(starts, shard.start, "right") - 1, np.searchsorted(starts, shard.end))
+    documents = np.column_stack([starts[own] - shard.start + low, hashes[own]])
+    heaps = np.sort(sampling.draw(units, low, high, word_of, documents, count))
     return enumerate(
         np.split(np.array([heaps >> 32, (heaps & 0xFFFFFFFF) + shard.start]), bounds[1:-1], axis=1)
     )
@@ -85,7 +88,6 @@ def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarra
     quotes = pa.table(
         {
             "word_id": words,
-            "place": places,
             "before": text(before, ~np.logical_or.accumulate(stops_before[:, ::-1], axis=1)[:, ::-1]),
             "match": text(inside, inside < starts + lengths[:, None]),
             "after": text(after, ~np.logical_or.accumulate(stops_after, axis=1)),
@@ -99,7 +101,11 @@ def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarra
 
 
 def _write(out: str, block: int, parts: list[pa.Table]) -> int:
-    quotes = pa.concat_tables(parts).sort_by([("word_id", "ascending"), ("place", "ascending")])
+    texts = ["word_id", "before", "match", "after"]  # a passage that is repeated is quoted once
+    quotes = pa.concat_tables(parts).group_by(texts, use_threads=False).aggregate([("document", "min")])
+    quotes = quotes.rename_columns({"document_min": "document"}).sort_by(
+        [(name, "ascending") for name in texts]
+    )
     gap = pc.if_else(pc.starts_with(quotes["match"], " "), " ", "")
     before = pc.utf8_ltrim(pc.binary_join_element_wise(quotes["before"], gap, ""), " ")
     columns = {name: quotes[name] for name in quotes.column_names}

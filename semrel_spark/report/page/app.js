@@ -29,5 +29,6 @@ semrel.load("core").then((core) => {
     document.querySelector("main").focus({ preventScroll: true });
     route().catch(fail);
   });
-  return route();
+  // The commonest words are the likeliest to be asked for, and their piece is the largest.
+  return route().then(() => semrel.tree && semrel.load("words-0"));
 }).catch(fail);
