@@ -82,7 +82,8 @@ def main() -> None:
         print(f"{name:<14}{spent:6.1f} s, floor {totals[name] / (1 if name == 'tree' else cores):5.1f} s")
     words = result.stages["lexicon"].facts["words"]
     print(
-        f"For each million words: {totals['shuffled'] / words:.1f} MB of blocks shuffled, {stored / words:.1f} MB stored"
+        f"For each million words: {totals['shuffled'] / words:.1f} MB of blocks shuffled, "
+        f"{stored / words:.1f} MB stored"
     )
 
 

@@ -52,7 +52,8 @@ def main() -> None:
                     hits = [key(" ".join(row.words)) in known for row in bigrams]
                     kept = [hit for hit, row in zip(hits, bigrams, strict=True) if not row.excluded]
                     print(
-                        f"{words:,} words, seed {seed}: {len(bigrams):,} bigrams, {1 - len(kept) / len(hits):.1%} excluded; "
+                        f"{words:,} words, seed {seed}: {len(bigrams):,} bigrams, "
+                        f"{1 - len(kept) / len(hits):.1%} excluded; "
                         f"of {sum(hits)} known phrases the triage keeps {sum(kept) / sum(hits):.1%}, "
                         f"the cut {sum(hits[: len(kept)]) / sum(hits):.1%}"
                     )

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from semrel_spark.runtime.fingerprints import fingerprint
 from semrel_spark.runtime.workspace import Workspace
 from semrel_spark.settings import Settings
 from semrel_spark.stages import (
@@ -27,7 +28,7 @@ def run_stages(
     work: Workspace, text: Output, given: Settings, language: Language, protected: list[str]
 ) -> Settings:
     """Everything after reading. Returns the settings with the thresholds that were chosen."""
-    words = work.stage("lexicon", lexicon.run, text, language)
+    words = work.stage("lexicon", lexicon.run, text, language, fingerprint(language))
     stream = Stream(text, words)
     settings = given.for_corpus(words.facts["words"], text.facts["documents"])
 

@@ -18,7 +18,7 @@ from semrel_spark.kernels import tally
 from semrel_spark.stages.cluster import Blocks, Cluster, by_block
 from semrel_spark.store import files
 from semrel_spark.store.stream import BREAK, Segment, segments
-from semrel_spark.store.tables import Output, arrays, write_part
+from semrel_spark.store.tables import Output, arrays, part_uris, write_part
 from semrel_spark.text.language import PUNCTUATION, WORD, Analysis, Language
 from semrel_spark.text.tokens import hash_forms
 
@@ -71,17 +71,34 @@ def _count_forms(corpus: Output, blocks: int, share: list[tuple[int, Segment]]) 
         yield from by_block(homes.astype(np.int64), blocks, forms, *counts.T)
 
 
-def _analyse(out: str, language: Language, block: int, parts: list[Any]) -> int:
+def _earlier_analyses(out: str, key: str) -> str | None:
+    """The folder of analyses that an earlier run made with the same language and code, if one is kept."""
+    stages = out.rpartition("/")[0]
+    folders = (f"{stages}/{name}" for name in files.listing(stages) if name.startswith("lexicon-"))
+    finished = (folder for folder in folders if files.exists(f"{folder}/stage.json"))
+    return next((found for folder in finished if files.exists(found := f"{folder}/{key}")), None)
+
+
+def _analyse(folder: str, earlier: str | None, language: Language, block: int, parts: list[Any]) -> int:
     rows = pa.concat_tables(pa.table(list(part), ["form", "count", "inside"]) for part in parts)
     summed = rows.group_by("form", use_threads=False).aggregate([("count", "sum"), ("inside", "sum")])
-    analyses = language.analyse_all(summed["form"].to_pylist())
+    summed = summed.rename_columns({"count_sum": "count", "inside_sum": "inside"})
+    pieces = []
+    if earlier:
+        known = pa.concat_tables(map(files.read_arrow, part_uris(earlier)))
+        found = pc.index_in(summed["form"], known["form"])
+        pieces.append(known.take(found.drop_null()).select(Analysis._fields))
+        summed = pa.concat_tables([summed.filter(found.is_valid()), summed.filter(found.is_null())])
+    analyses = language.analyse_all(summed["form"][sum(map(len, pieces)) :].to_pylist())
     columns = {
         name: pa.array([analysis[i] for analysis in analyses], pa.int8() if name == "kind" else pa.string())
         for i, name in enumerate(Analysis._fields)
     }
-    columns |= {"form": summed["form"], "count": summed["count_sum"], "inside": summed["inside_sum"]}
-    files.write_arrow(f"{out}/analyses/{block}", pa.table(columns))
-    return int(summed.num_rows)
+    table = pa.concat_tables([*pieces, pa.table(columns)])
+    for name in summed.column_names:
+        table = table.append_column(name, summed[name])
+    files.write_arrow(f"{folder}/part-{block:05}", table)
+    return int(table.num_rows)
 
 
 def _codes(strings: Any) -> np.ndarray:
@@ -186,19 +203,21 @@ def _write_maps(out: str, share: list[tuple[int, Segment]]) -> None:
         files.write_arrow(f"{out}/maps/{number}", pa.table({"form_id": own, "term_id": terms[own]}))
 
 
-def run(cluster: Cluster, out: str, corpus: Output, language: Language) -> dict[str, Any]:
+def run(cluster: Cluster, out: str, corpus: Output, language: Language, key: str) -> dict[str, Any]:
+    """`key` stands for the language and the code: analyses made under it are kept for the next run."""
     numbered = list(enumerate(segments(corpus)))
     tasks = min(cluster.tasks(corpus.facts["stream_size"] / 2), len(numbered))
     shares = [numbered[i::tasks] for i in range(tasks)]
     blocks = cluster.blocks(corpus.facts["stream_size"] / 4)
     counting = partial(_count_forms, corpus, blocks)
-    sizes = cluster.aggregate(counting, shares, partial(_analyse, out, language))
+    sizes = cluster.aggregate(
+        counting, shares, partial(_analyse, f"{out}/{key}", _earlier_analyses(out, key), language)
+    )
     if sum(sizes) > MAX_FORMS:
         raise UserError(f"The corpus has {sum(sizes):,} distinct forms; the limit is {MAX_FORMS:,}.")
 
-    forms = pa.concat_tables(files.read_arrow(f"{out}/analyses/{block}") for block in range(blocks))
+    forms = pa.concat_tables(map(files.read_arrow, part_uris(f"{out}/{key}")))
     forms = forms.combine_chunks().sort_by("form")
-    files.delete(f"{out}/analyses")
     check_analysis(forms)
     tagged = bool(pc.any(pc.match_substring(forms["form"], "\t")).as_py())
     if language.code == "ar" and not tagged:
