@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 import traceback
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,7 @@ def main() -> None:
         with start_session(None, 1 << 30, {"spark.python.daemon.module": "benchmarks.floors"}) as spark:
             cores = spark.sparkContext.defaultParallelism
             result = semrel_spark.build(args.corpus, f"{scratch}/out", lang=args.lang, spark=spark)
-        totals: dict[str, float] = Counter()
+        totals: dict[str, float] = defaultdict(float)
         for line in Path(scratch, "log").read_text().splitlines():
             totals[line.split()[0]] += float(line.split()[1])
         stored = sum(path.stat().st_size for path in Path(scratch, "out").rglob("*"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def synsets(dictionary: Path) -> dict[str, set[str]]:
     """Each word's senses."""
-    found = defaultdict(set)
+    found: dict[str, set[str]] = defaultdict(set)
     for part in ("noun", "verb", "adj", "adv"):
         for line in (dictionary / f"index.{part}").read_text().splitlines():
             if not line.startswith(" "):
