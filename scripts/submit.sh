@@ -11,7 +11,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 
 fail() { echo "submit.sh: $1" >&2; exit 2; }
 
-options=() master='' mode='' archive='' properties='' has_jars=''
+options=() master='' mode='' archive='' properties='' has_jars='' own_heap=''
 while [[ ${1:-} == -* ]]; do
     case $1 in
         -h | --help) sed -n '2,8s/^# \{0,1\}//p' "$0"; exit 0 ;;
@@ -26,6 +26,7 @@ while [[ ${1:-} == -* ]]; do
         *) options+=("$1" "$2") ;;
     esac
     [[ $1 == --properties-file ]] && properties=$2
+    [[ $1 == --driver-memory || $2 == spark.driver.memory=* ]] && own_heap=yes
     [[ $1 == --jars || $1 == --packages ]] && has_jars=yes
     shift 2
 done
@@ -48,7 +49,9 @@ case $master in
     '' | local | local\[*)
         export SPARK_LOCAL_IP=${SPARK_LOCAL_IP:-127.0.0.1}
         # The settings that `semrel run` picks for this machine, less those that a properties file has.
+        [[ -f $properties ]] && grep -q '^spark\.driver\.memory[ =]' "$properties" && own_heap=yes
         while IFS= read -r setting; do
+            [[ -z $own_heap ]] || setting=${setting%% -Xms*} # our starting size may not fit in that heap
             [[ -f $properties ]] && grep -q "^${setting%%=*}[ =]" "$properties" || defaults+=(--conf "$setting")
         done < <("$python" -m semrel_spark.runtime.session "$master")
         ;;
