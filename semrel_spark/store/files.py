@@ -52,7 +52,11 @@ def exists(uri: str) -> bool:
 def listing(uri: str, *, recursive: bool = False) -> dict[str, fs.FileInfo]:
     """What a folder holds, by sorted relative path; nothing if it does not exist."""
     system, path = locate(uri)
-    found = system.get_file_info(fs.FileSelector(path, allow_not_found=True, recursive=recursive))
+    selector = fs.FileSelector(path, allow_not_found=True, recursive=recursive)
+    try:
+        found = system.get_file_info(selector)
+    except FileNotFoundError:  # another run made the folder just as it was found missing
+        found = system.get_file_info(selector)
     return {entry.path[len(path) :].lstrip("/"): entry for entry in sorted(found, key=lambda e: e.path)}
 
 
