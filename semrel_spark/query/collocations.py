@@ -109,8 +109,7 @@ def _passing(store: Stored, measure: str, only: Filter) -> tuple[np.ndarray, np.
     for name, value in tests.items():
         passes &= rows[name].to_numpy() == value
     if only.tags:
-        if not store.stages["lexicon"].facts["tagged"]:
-            raise UserError("This corpus has no tags. CoNLL-U and vertical files can give them.")
+        store.require_tags()
         pattern = " ".join(re.escape(tag.rstrip("*")) + r"\S*" for tag in only.tags.split())
         passes &= pc.match_substring_regex(rows["tags"], f"^{pattern}$").to_numpy()
     return passes, scores

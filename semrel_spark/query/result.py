@@ -94,8 +94,8 @@ class Result(Stored):
     def similar(self, word: str, n: int = 10, *, same_tag: bool = False) -> Rows[Neighbour]:
         """The nearest words, out of the `neighbours.size` that are stored."""
         own = entries.require(self, word)
-        if same_tag and not self.stages["lexicon"].facts["tagged"]:
-            raise UserError("This corpus has no tags. CoNLL-U and vertical files can give them.")
+        if same_tag:
+            self.require_tags()
         starts, *columns = self.graph
         found = zip(*(column[starts[own] : starts[own + 1]].tolist() for column in columns), strict=True)
         kept = (

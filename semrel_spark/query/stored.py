@@ -41,6 +41,10 @@ class Stored:
             raise UserError(f"{self.root} holds collocations only. Run again without --collocations-only.")
         raise UserError(f"{self.root} has no table {name!r}. It has {', '.join(sorted(self.tables))}.")
 
+    def require_tags(self) -> None:
+        if not self.stages["lexicon"].facts["tagged"]:
+            raise UserError("This corpus has no tags. CoNLL-U and vertical files can give them.")
+
     @property
     def has_thesaurus(self) -> bool:
         return "tree" in self.tables

@@ -11,6 +11,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.query.stored import Stored
 from semrel_spark.runtime.failures import plain_failures
 from semrel_spark.runtime.session import start_session
+from semrel_spark.stages.cluster import task_numbers
 from semrel_spark.store import files
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import open_part, part_uris
@@ -28,7 +29,7 @@ def maven_package() -> str:
 
 
 def _read(uris: list[str], parts: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    for part in [number for batch in parts for number in batch["id"].to_pylist()]:
+    for part in task_numbers(parts):
         yield from open_part(uris[part]).iter_batches()
 
 

@@ -49,9 +49,9 @@ def _sample(file: InputFile, settings: Settings, limit: int) -> tuple[list[bytes
 def preview(locations: Sequence[str], settings: Settings) -> Preview:
     language = language_for(settings.text)
     inputs = list_inputs(locations, settings.input.format)
-    kinds: dict[tuple[str, str], list[InputFile]] = {}
+    kinds: dict[str, list[InputFile]] = {}
     for file in inputs.files:
-        kinds.setdefault((file.format, file.compression), []).append(file)
+        kinds.setdefault(file.kind, []).append(file)
     shown: list[Token] = []
     expected, passed_over = 0.0, Counter[str]()
     for alike in kinds.values():

@@ -78,6 +78,11 @@ def joined(payloads: Iterable[Sequence[np.ndarray]]) -> tuple[np.ndarray, ...]:
     return tuple(np.concatenate(column) for column in zip(*payloads, strict=True))
 
 
+def task_numbers(batches: Iterable[pa.RecordBatch]) -> list[int]:
+    """A task's share of `spark.range`. It is read to the end, or Spark would not reuse the worker."""
+    return [number for batch in batches for number in batch["id"].to_pylist()]
+
+
 def balanced_ranges(costs: np.ndarray, count: int) -> list[int]:
     """The bounds of at most `count` ranges of about equal cost, none empty."""
     running = np.cumsum(costs)
@@ -128,7 +133,7 @@ class Cluster:
         parcels = [pickle.dumps(item) for item in items]  # a task unpickles only its own
 
         def run(batches: Iterable[pa.RecordBatch]) -> Blocks:
-            for number in [number for batch in batches for number in batch["id"].to_pylist()]:
+            for number in task_numbers(batches):
                 yield from task(pickle.loads(parcels[number]))
 
         return map_partitions(self.session().range(len(items), numPartitions=len(items)), run)

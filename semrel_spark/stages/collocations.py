@@ -59,7 +59,9 @@ def _write(
     part: tuple[int, str],
 ) -> tuple[int, np.ndarray]:
     rows = _rows(part[1], settings)
-    rows = rows.take(np.argsort(-termhood(rows), kind="stable"))  # the best then lie in few row groups
+    merits = termhood(rows)
+    order = np.argsort(-merits, kind="stable")  # the best then lie in few row groups
+    rows = rows.take(order)
     counts = counts_of(rows)
     # Ten decimals hide the last bits of a logarithm, which differ between processors.
     scores = {name: measure(counts).round(10) for name, measure in measures.MEASURES.items()}
@@ -70,7 +72,7 @@ def _write(
     labels = {
         "nested": free == 0,
         "name": 2 * named > counts.joint,
-        "termhood": termhood(rows).round(6),
+        "termhood": merits[order].round(6),
         "group": pa.array(groups, mask=sizes != 2),
         "excluded": excluded[groups],
     }

@@ -18,7 +18,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.kernels import bands
 from semrel_spark.settings import ContextSettings
 from semrel_spark.stages.association import Scorer
-from semrel_spark.stages.cluster import Cluster
+from semrel_spark.stages.cluster import Cluster, task_numbers
 from semrel_spark.stages.vocabulary import load_vocabulary
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, arrays, open_part, part_uris, write_part
@@ -38,7 +38,7 @@ def _candidates(
     scorer: Scorer, uris: list[str], blocks: Iterable[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     margins, packing = scorer.margins(), _packing(scorer)
-    for block in [number for batch in blocks for number in batch["id"].to_pylist()]:
+    for block in task_numbers(blocks):
         for number, batch in enumerate(open_part(uris[block]).iter_batches(_BATCH, use_threads=False)):
             words, names, contexts, counts, _ = pairs = arrays(batch, *SCHEMAS["pairs"].names)
             keys = scorer.keys(margins, *pairs)
