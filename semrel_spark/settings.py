@@ -113,6 +113,7 @@ class NeighbourSettings(Section):
 
 class TreeSettings(Section):
     linkage: Literal["single", "average"] = "average"
+    field_size: Annotated[int, Field(ge=0)] = 120
 
 
 class ExampleSettings(Section):

@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from semrel_spark.kernels.jit import kernel
+from semrel_spark.kernels.jit import kernel, unsigned
 
 
 @kernel
@@ -73,10 +73,11 @@ def adjacency(
 
 @kernel
 def average_link(starts: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Merges by nearest-neighbour chain: one word of each side, and the mean similarity of their words.
+    """Merges, nearest first: the lowest id of each side, and the mean similarity of their words.
 
-    Takes an `adjacency` of similarities, and overwrites it; what is not linked has similarity 0. A merge
-    follows those that made its sides and is never more similar than they, so a stable sort orders them.
+    Takes an `adjacency` of similarities, and overwrites it; what is not linked has similarity 0. The merges
+    are found by nearest-neighbour chain. One follows those that made its sides and is never more similar
+    than they, so a stable sort orders them.
     """
     count = len(starts) - 1
     own = [links[starts[i] : starts[i + 1]] for i in range(count)]
@@ -110,7 +111,45 @@ def average_link(starts: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, np.
             merges[made, 0], merges[made, 1], means[made] = kept, gone, formed_at[kept]
             made += 1
             depth -= 2
-    return merges[:made], means[:made]
+    order = np.argsort(-means[:made], kind="mergesort")
+    return merges[order], means[order]
+
+
+@kernel
+def components(words: int, merges: np.ndarray) -> np.ndarray:
+    """For each word, the lowest id in its cluster after these merges of `average_link`."""
+    lowest = np.arange(words, dtype=np.int32)
+    for kept, gone in merges:
+        lowest[gone] = kept
+    for word in range(words):
+        lowest[word] = lowest[lowest[word]]
+    return lowest
+
+
+@kernel
+def vote(starts: np.ndarray, links: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each word, the group that holds most of its links' weight; of two such, the lower."""
+    chosen, sums = groups.copy(), np.zeros(len(groups), np.int64)
+    for word in range(len(groups)):
+        own, most = links[starts[word] : starts[word + 1]], 0
+        for i in range(len(own)):
+            group = groups[unsigned(own[i, 0])]
+            sums[unsigned(group)] = total = sums[unsigned(group)] + own[i, 1]
+            if total > most or (total == most and group < chosen[word]):
+                chosen[word], most = group, total
+        for i in range(len(own)):
+            sums[unsigned(groups[unsigned(own[i, 0])])] = 0
+    return chosen
+
+
+@kernel
+def favour(starts: np.ndarray, links: np.ndarray, groups: np.ndarray, factor: int) -> np.ndarray:
+    """A copy of the links in which those inside a group are `factor` times as heavy."""
+    weighted = links.copy()
+    for word in range(len(groups)):
+        for i in range(starts[word], starts[word + 1]):
+            weighted[unsigned(i), 1] *= factor if groups[unsigned(links[unsigned(i), 0])] == groups[word] else 1
+    return weighted
 
 
 @kernel

@@ -62,7 +62,7 @@ def _thesaurus(
     lists, distance = neighbours.Lists(entries, best), settings.neighbours.distance
     scaled = work.stage("scales", neighbours.scale, lists) if distance == "cosine" else None
     nearest = work.stage("neighbours", neighbours.run, lists, scaled, settings.neighbours)
-    grown = beside.submit(work.stage, "tree", tree.run, lists.words, nearest, settings.tree.linkage, distance)
+    grown = beside.submit(work.stage, "tree", tree.run, lists.words, nearest, settings.tree, distance)
     if settings.examples.count:
         work.stage("examples", examples.run, stream, merged, entries, settings.examples.count)
     grown.result()

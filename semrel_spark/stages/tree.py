@@ -1,8 +1,14 @@
 """The dendrogram (S&R, §4): sorted edges go into a union-find on the driver.
 
 Single link takes the edges of the neighbour graph as they are. Average link first works out its merges
-over the same graph, where a pair that is not an edge counts as unrelated. The driver reads the edges
-from the store, about 60 bytes each at the peak, so `spark.driver.maxResultSize` is no limit.
+over the same graph, where a pair that is not an edge counts as unrelated.
+
+Merging is greedy: a word follows its nearest neighbour, even if all its others lie elsewhere. So a draft
+of the tree is cut into *fields*, each word moves to the field of most of its neighbours, and the tree is
+grown again with less weight on the edges between fields.
+
+The driver reads the edges from the store, about 100 bytes each at the peak, so
+`spark.driver.maxResultSize` is no limit.
 """
 
 from typing import Any, NamedTuple
@@ -10,9 +16,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from semrel_spark.kernels import linkage
+from semrel_spark.settings import TreeSettings
 from semrel_spark.stages.cluster import Cluster
 from semrel_spark.store.tables import Output, arrays, write_part
 from semrel_spark.vectors import ONE
+
+_DRAFTS, _VOTES = 2, 3
+_INSIDE = 4  # an edge inside a field weighs this many times as much as one between two
 
 
 class Edges(NamedTuple):
@@ -33,20 +43,26 @@ def sorted_edges(words: np.ndarray, others: np.ndarray, distances: np.ndarray) -
     return Edges(pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, distances[order])
 
 
-def _average_merges(words: int, edges: Edges, farthest: float, unit: int) -> Edges:
+def _average_merges(words: int, edges: Edges, farthest: float, unit: int, field_size: int) -> Edges:
     similarities = np.rint((farthest - edges.distances) * unit).astype(np.int64)
     starts, links = linkage.adjacency(words, edges.firsts, edges.seconds, similarities)
-    merges, means = linkage.average_link(starts, links)
-    order = np.argsort(-means, kind="stable")
-    return Edges(merges[order, 0], merges[order, 1], farthest - means[order] / unit)
+    count = words // field_size if field_size else 0
+    fields = np.zeros(words, np.int32)
+    for _ in range(_DRAFTS if count > 1 else 0):
+        draft, _ = linkage.average_link(starts, linkage.favour(starts, links, fields, _INSIDE))
+        fields = linkage.components(words, draft[: words - count])
+        for _ in range(_VOTES):
+            fields = linkage.vote(starts, links, fields)
+    merges, means = linkage.average_link(starts, linkage.favour(starts, links, fields, _INSIDE))
+    return Edges(merges[:, 0].copy(), merges[:, 1].copy(), farthest - means / (unit * _INSIDE))
 
 
-def dendrogram(words: int, edges: Edges, method: str, distance: str) -> dict[str, np.ndarray]:
+def dendrogram(words: int, edges: Edges, settings: TreeSettings, distance: str) -> dict[str, np.ndarray]:
     """The columns of the table `tree`."""
     merges = edges
-    if method == "average":
+    if settings.linkage == "average":
         farthest, unit = (1, ONE**2) if distance == "cosine" else (edges.distances.max(initial=0) + 1, 1)
-        merges = _average_merges(words, edges, farthest, unit)
+        merges = _average_merges(words, edges, farthest, unit, settings.field_size)
     used, lefts, rights, sizes = linkage.join(words, merges.firsts, merges.seconds).T.copy()
     closest, left_words = linkage.closest_edges(words, lefts, rights, sizes, edges.firsts, edges.seconds)
     return {
@@ -61,9 +77,9 @@ def dendrogram(words: int, edges: Edges, method: str, distance: str) -> dict[str
     }
 
 
-def run(_: Cluster, out: str, words: int, neighbours: Output, method: str, distance: str) -> dict[str, Any]:
+def run(_: Cluster, out: str, words: int, neighbours: Output, settings: TreeSettings, distance: str) -> dict[str, Any]:
     edges = sorted_edges(
         *arrays(neighbours.table("neighbours").read(), "word_id", "neighbour_id", "distance")
     )
-    merges = write_part(out, "tree", 0, dendrogram(words, edges, method, distance))
+    merges = write_part(out, "tree", 0, dendrogram(words, edges, settings, distance))
     return {"rows": merges, "edges": len(edges.distances), "trees": words - merges}
