@@ -70,5 +70,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # cron gives no locale
     if arguments and arguments[0] in [command.__name__ for command in _QUERIES]:
         sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(100_000)  # imports make many objects, and little garbage
     atexit.register(gc.freeze)  # collecting garbage on the way out only takes time
     execute(arguments)

@@ -3,6 +3,9 @@
 Word `w` has `weights[starts[w]:starts[w + 1]]` in the same slice of `columns`, and a squared length of at
 most 2^30. Words are dealt to *tiles* by id modulo their number. A tile is indexed by column, and is small
 enough that its sums stay in the fastest cache. Each pair of words is scored once, in one of its two tiles.
+
+A few hundred columns, such as `the _`, make most of the products. A tile holds those as dense rows, which
+the processor multiplies many words at a time.
 """
 
 import numpy as np
@@ -12,6 +15,7 @@ from semrel_spark.kernels.jit import kernel, prefetch, unsigned
 
 TILE = 8192  # words; no more than fit in 16 bits
 _CHUNK = 32
+_DENSE_FROM = 12  # a column is dense if it has one word in this many
 
 
 @kernel
@@ -32,6 +36,23 @@ def _add_products(
         while at < end:
             sums[unsigned(postings[at] & 0xFFFF)] += weight * (postings[at] >> 16)
             at += unsigned(1)
+
+
+@kernel
+def _add_dense_products(
+    sums: np.ndarray, columns: np.ndarray, weights: np.ndarray, row_of: np.ndarray, dense: np.ndarray
+) -> None:
+    """Four rows at a time. Row 0 holds zeros, and stands for every sparse column."""
+    rows, factors = np.zeros(len(columns) + 4, np.int32), np.zeros(len(columns) + 4, np.int16)
+    found = 0
+    for i in range(len(columns)):
+        rows[unsigned(found)], factors[unsigned(found)] = row_of[unsigned(columns[i])], weights[i]
+        found += rows[unsigned(found)] > 0
+    for i in range(0, found, 4):
+        a, b, c, d = dense[rows[i]], dense[rows[i + 1]], dense[rows[i + 2]], dense[rows[i + 3]]
+        fa, fb, fc, fd = factors[i], factors[i + 1], factors[i + 2], factors[i + 3]
+        for j in range(len(sums)):
+            sums[j] += fa * a[j] + fb * b[j] + fc * c[j] + fd * d[j]
 
 
 @kernel
@@ -60,10 +81,14 @@ def search_tile(
     for word in members:
         for column in columns[starts[word] : starts[word + 1]]:
             sizes[column + 1] += 1
+    is_dense = sizes[1:] * _DENSE_FROM > len(members)
+    row_of = (np.cumsum(is_dense) * is_dense).astype(np.int32)
+    sizes[1:] *= ~is_dense
     spans = np.empty((width + 1, 2), np.int32)  # of each column's postings: `weight << 16 | member`
     spans[:, 0] = spans[:, 1] = np.cumsum(sizes)
     postings = np.empty(spans[-1, 0], np.uint32)
     sums = np.zeros((len(members) // _CHUNK + 1) * _CHUNK, np.int32)
+    dense = np.zeros((row_of.max() + 1, len(sums)), np.int16)
     needed = np.ones(len(sums), np.int32)
 
     # The tile's own words come first, each meeting those before it. Then half of the other tiles.
@@ -75,6 +100,7 @@ def search_tile(
         for word in range((tile + step) % tiles, len(heaps), tiles):
             own = slice(starts[word], starts[word + 1])
             _add_products(sums, columns[own], weights[own], spans, postings)
+            _add_dense_products(sums, columns[own], weights[own], row_of, dense)
             least = np.int32(_least(heaps, word))
             for first in range(0, len(sums), _CHUNK):
                 wanted = False
@@ -92,5 +118,8 @@ def search_tile(
             if step == 0:
                 needed[word // tiles] = least
                 for at in range(starts[word], starts[word + 1]):
-                    postings[spans[columns[at], 1]] = np.int64(weights[at]) << 16 | word // tiles
-                    spans[columns[at], 1] += 1
+                    if is_dense[columns[at]]:
+                        dense[row_of[columns[at]], word // tiles] = weights[at]
+                    else:
+                        postings[spans[columns[at], 1]] = np.int64(weights[at]) << 16 | word // tiles
+                        spans[columns[at], 1] += 1

@@ -143,13 +143,13 @@ def vote(starts: np.ndarray, links: np.ndarray, groups: np.ndarray) -> np.ndarra
 
 
 @kernel
-def favour(starts: np.ndarray, links: np.ndarray, groups: np.ndarray, factor: int) -> np.ndarray:
-    """A copy of the links in which those inside a group are `factor` times as heavy."""
-    weighted = links.copy()
+def favour(starts: np.ndarray, links: np.ndarray, groups: np.ndarray, factor: int, out: np.ndarray) -> None:
+    """Copy the links to `out`, making those inside a group `factor` times as heavy."""
     for word in range(len(groups)):
         for i in range(starts[word], starts[word + 1]):
-            weighted[unsigned(i), 1] *= factor if groups[unsigned(links[unsigned(i), 0])] == groups[word] else 1
-    return weighted
+            other, weight = links[unsigned(i), 0], links[unsigned(i), 1]
+            inside = groups[unsigned(other)] == groups[word]
+            out[unsigned(i), 0], out[unsigned(i), 1] = other, weight * (1 + (factor - 1) * inside)
 
 
 @kernel

@@ -7,9 +7,9 @@ Text is walked one length at a time, over the starts that are still alive.
 
 import numpy as np
 
-from semrel_spark.kernels.jit import kernel, unsigned
+from semrel_spark.kernels.jit import kernel, prefetch, unsigned
 
-_BATCH = 512
+_BATCH = 256
 
 
 @kernel
@@ -64,23 +64,28 @@ def follow(
     `terms` must end in a term that no key holds.
     """
     alive, children = np.empty(len(starts) + 1, np.int32), np.empty(len(starts) + 1, np.int32)
-    keys, seen = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64)
+    keys, slots = np.empty(_BATCH, np.int64), np.empty(_BATCH, np.int64)
+    rows, waiting = np.empty(_BATCH, np.int32), np.empty(_BATCH, np.int64)
     found = 0
+    # No branch depends on the table, so the processor waits for many cache misses at once.
     for first in range(0, len(starts), _BATCH):
-        size = min(_BATCH, len(starts) - first)
-        # With no branch in this loop, the processor waits for many cache misses at once.
+        size = unsettled = min(_BATCH, len(starts) - first)
         for i in range(size):
             at = unsigned(first + i)
             keys[i] = np.int64(nodes[at]) << 32 | terms[unsigned(starts[at] + length)]
-            seen[i] = table[_slot(keys[i], len(table)), 0]
+            slots[i], waiting[i] = _slot(keys[i], len(table)), i
+            prefetch(table, 2 * slots[i])
+        while unsettled:
+            probes, unsettled = unsettled, 0
+            for probe in range(probes):
+                own = unsigned(waiting[probe])
+                slot = slots[own]
+                held, rows[own] = table[unsigned(slot), 0], table[unsigned(slot), 1]
+                slots[own], waiting[unsigned(unsettled)] = slot + 1 if slot + 1 < len(table) else 0, own
+                unsettled += (held >= 0) & (held != keys[own])
         for i in range(size):
-            slot, held = np.int64(_slot(keys[i], len(table))), seen[i]
-            while (held >= 0) & (held != keys[i]):
-                slot = slot + 1 if slot + 1 < len(table) else 0
-                held = table[unsigned(slot), 0]
-            alive[unsigned(found)] = starts[unsigned(first + i)]
-            children[unsigned(found)] = table[unsigned(slot), 1]
-            found += held >= 0
+            alive[unsigned(found)], children[unsigned(found)] = starts[unsigned(first + i)], rows[i]
+            found += rows[i] >= 0
     return alive[:found], children[:found]
 
 

@@ -17,27 +17,28 @@ _LONGEST_ENTRY = 30  # bytes
 @kernel
 def list_places(text: np.ndarray, low: int, high: int, words: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each of the ids below `words` occurs in text[low:high], in compressed rows."""
-    starts = np.zeros(words + 2, np.int64)
-    for at in range(low, high):
-        if 0 <= text[at] < words:
-            starts[unsigned(text[at] + 2)] += 1
+    starts = np.zeros(words + 3, np.int64)
+    for at in range(low, high):  # all other ids share one more row, which is cheaper than a branch
+        starts[min(unsigned(text[unsigned(at)]), unsigned(words)) + unsigned(2)] += 1
     starts = np.cumsum(starts)
-    places = np.empty(starts[-1], np.int32)
+    places = np.empty(starts[-2] + 1, np.int32)
     for at in range(low, high):
-        if 0 <= text[at] < words:
-            places[unsigned(starts[unsigned(text[at] + 1)])] = at
-            starts[unsigned(text[at] + 1)] += 1
-    return starts[:-1], places
+        word = np.int64(min(unsigned(text[unsigned(at)]), unsigned(words)))
+        places[unsigned(starts[unsigned(word + 1)])] = at
+        starts[unsigned(word + 1)] += word < words
+    return starts[:-2], places[:-1]
 
 
 @kernel
 def _put(data: np.ndarray, at: int, value: int) -> int:
-    while value > 127:
+    """Seven bits to a byte. The choice between one byte and two is too even to be left to a branch."""
+    while value >= 1 << 14:
         data[unsigned(at)] = value & 127 | 128
         value >>= 7
         at += 1
-    data[unsigned(at)] = value
-    return at + 1
+    more = np.int64(value > 127)
+    data[unsigned(at)], data[unsigned(at + 1)] = value & 127 | more << 7, value >> 7
+    return at + 1 + more
 
 
 @kernel
@@ -105,8 +106,8 @@ def count_rows(
                 sums[column, 0] = sums[column, 1] = 0
                 marks[column >> 6] &= ~(1 << (column & 63))
         found = _columns_in_use(marks, used)
-        if size + found * _LONGEST_ENTRY >= len(data):
-            larger = np.empty(4 * size + found * _LONGEST_ENTRY + 1, np.uint8)
+        if size + found * _LONGEST_ENTRY + 2 > len(data):
+            larger = np.empty(4 * size + found * _LONGEST_ENTRY + 2, np.uint8)
             larger[:size] = data[:size]
             data = larger
         previous = -1
@@ -116,8 +117,7 @@ def count_rows(
             size = _put(data, size, column - previous)
             # Most pairs occur once, so the low bit says whether a count follows.
             size = _put(data, size, weight << 1 | (count > 1))
-            if count > 1:
-                size = _put(data, size, count)
+            size += (_put(data, size, count) - size) * (count > 1)
             previous = column
         size = _put(data, size, 0)
     return data[:size]

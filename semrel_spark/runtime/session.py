@@ -45,7 +45,7 @@ def _local_settings(master: str | None, input_bytes: int) -> dict[str, str]:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # The JVM only passes blocks along and spills the rest; most memory goes to the Python workers.
     cores = max(1, min(usable, _memory() // (2 << 30)))
-    heap_mb = 1024 + min(cores * 384, input_bytes >> 19)
+    heap_mb = 512 + cores * 192 + min(cores * 384, input_bytes >> 23)
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     return {
         "spark.master": master or f"local[{cores}]",
@@ -73,6 +73,7 @@ def start_session(
     from pyspark.sql import SparkSession
 
     settings = {"spark.app.name": "semrel", "spark.ui.showConsoleProgress": "false"}
+    settings["spark.sql.classic.shuffleDependency.fileCleanup.enabled"] = "true"  # each is read once
     settings |= {"spark.master": master} if master else {}
     # Where an object store is. Credentials are not passed on: Spark's settings are no place for them.
     settings |= {

@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from semrel_spark.settings import RunSettings
+from semrel_spark.stages.worker_cache import keep_imports
 from semrel_spark.store.stream import Shard, Stream
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ _SMALLEST_TASK = 100_000  # tokens; below this a task costs more than it saves
 
 def pack(blocks: Blocks) -> Iterator[pa.RecordBatch]:
     """Rows of a block DataFrame."""
+    keep_imports()
     for block, payload in blocks:
         data = pickle.dumps(payload, protocol=5)
         yield pa.record_batch(
@@ -69,7 +71,7 @@ def by_block(blocks: np.ndarray, count: int, *columns: Any) -> Iterator[tuple[in
     for block, rows in enumerate(np.split(order, ends[:-1])):
         yield (
             block,
-            tuple(column.take(rows, 0) if np.ndim(column) > 1 else column.take(rows) for column in columns),
+            tuple(c.take(rows, 0) if isinstance(c, np.ndarray) else c.take(rows) for c in columns),
         )
 
 

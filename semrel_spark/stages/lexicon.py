@@ -5,6 +5,7 @@ analysed on the cluster. The driver then holds one row for each distinct form, t
 """
 
 import functools
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -175,20 +176,26 @@ def check_analysis(forms: pa.Table) -> None:
     """Refuse text that would be counted as nonsense. `forms` has an `Analysis` and a count in each row."""
     words = forms.filter(pc.not_equal(forms["kind"], PUNCTUATION))
     counts, lengths = words["count"].to_numpy(), pc.utf8_length(words["key"]).to_numpy()
+    foreign = np.flatnonzero(~pc.string_is_ascii(words["key"]).to_numpy())
     for script, longest in _UNSPACED.items():
-        rows = pc.match_substring_regex(words["key"], f"^[{script}]").to_numpy()
+        rows = foreign[pc.match_substring_regex(words["key"].take(foreign), f"^[{script}]").to_numpy()]
         characters = counts[rows] @ lengths[rows]
         if characters > 0.3 * (counts @ lengths) and characters > longest * counts[rows].sum():
             raise UserError(
                 "This text is in a script written without spaces, and is not cut into words: "
-                f"{words['key'].filter(rows)[int(np.argmax(lengths[rows]))].as_py()[:30]!r}. Run a word "
+                f"{words['key'][int(rows[np.argmax(lengths[rows])])].as_py()[:30]!r}. Run a word "
                 "segmenter over it first, and give the words separated by spaces or as a column of tokens."
             )
-    if pc.count_distinct(words["tag"]).as_py() > max(2 * pc.count_distinct(words["lemma"]).as_py(), 20):
+    tags = pc.count_distinct(words["tag"]).as_py()
+    if tags > 20 and tags > 2 * pc.count_distinct(words["lemma"]).as_py():
         raise UserError(
             "The corpus has far more tags than lemmas, so these columns seem to be swapped. "
             """Try --set 'input.vertical_columns=["word","tag","lemma"]'."""
         )
+
+
+def _count_types(forms: pa.Table) -> int:
+    return int(pc.count_distinct(forms["key"].filter(pc.not_equal(forms["kind"], PUNCTUATION))).as_py())
 
 
 def _write_maps(out: str, share: list[tuple[int, Segment]]) -> None:
@@ -217,8 +224,11 @@ def run(cluster: Cluster, out: str, corpus: Output, language: Language, key: str
         raise UserError(f"The corpus has {sum(sizes):,} distinct forms; the limit is {MAX_FORMS:,}.")
 
     forms = pa.concat_tables(map(files.read_arrow, part_uris(f"{out}/{key}")))
-    forms = forms.combine_chunks().sort_by("form")
-    check_analysis(forms)
+    with ThreadPoolExecutor(1) as beside:
+        checked = beside.submit(check_analysis, forms)
+        types = beside.submit(_count_types, forms)
+        forms = forms.combine_chunks().sort_by("form")
+        checked.result()
     tagged = bool(pc.any(pc.match_substring(forms["form"], "\t")).as_py())
     if language.code == "ar" and not tagged:
         forms = _agree_on_folded_spellings(forms)
@@ -257,7 +267,7 @@ def run(cluster: Cluster, out: str, corpus: Output, language: Language, key: str
         "tagged": tagged,
         "tokens": int(counts.sum()),
         "words": int(counts[kinds != PUNCTUATION].sum()),
-        "types": pc.count_distinct(forms["key"].filter(pc.not_equal(forms["kind"], PUNCTUATION))).as_py(),
+        "types": types.result(),
         "lemmas": len(lemma_counts),
         "lemmas_5": int((lemma_counts >= 5).sum()),
         "lemmas_20": int((lemma_counts >= 20).sum()),

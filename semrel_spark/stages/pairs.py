@@ -147,9 +147,9 @@ def run(
     ]
     wanted = set(conjunctions(language))
     joiners = [number for number, word in enumerate(labels) if word in wanted]
-    # A word's number of distinct partners grows with about this power of its frequency.
+    # A word's distinct partners grow with about this power of its frequency; its lists have a fixed size.
     costs = load_vocabulary(vocabulary).counts[: vocabulary.facts["rows"]] ** 0.7
-    bounds = balanced_ranges(costs, cluster.blocks(stream.size * math.sqrt(settings.size / 10)))
+    bounds = balanced_ranges(costs + costs.mean() / 2, cluster.blocks(stream.size * math.sqrt(settings.size / 10)))
     job = _Job(stream, merges, vocabulary, settings, joiners, bounds)
     found = cluster.aggregate(partial(_count, job), cluster.shards(stream), partial(_total, out, job))
     rows, distinct, kept = map(sum, zip(*found, strict=True))

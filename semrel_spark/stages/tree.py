@@ -46,14 +46,19 @@ def sorted_edges(words: np.ndarray, others: np.ndarray, distances: np.ndarray) -
 def _average_merges(words: int, edges: Edges, farthest: float, unit: int, field_size: int) -> Edges:
     similarities = np.rint((farthest - edges.distances) * unit).astype(np.int64)
     starts, links = linkage.adjacency(words, edges.firsts, edges.seconds, similarities)
+    weighted = np.empty_like(links)
+
+    def grow(fields: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        linkage.favour(starts, links, fields, _INSIDE, weighted)
+        return linkage.average_link(starts, weighted)
+
+    merges, means = grow(np.zeros(words, np.int32))
     count = words // field_size if field_size else 0
-    fields = np.zeros(words, np.int32)
     for _ in range(_DRAFTS if count > 1 else 0):
-        draft, _ = linkage.average_link(starts, linkage.favour(starts, links, fields, _INSIDE))
-        fields = linkage.components(words, draft[: words - count])
+        fields = linkage.components(words, merges[: words - count])
         for _ in range(_VOTES):
             fields = linkage.vote(starts, links, fields)
-    merges, means = linkage.average_link(starts, linkage.favour(starts, links, fields, _INSIDE))
+        merges, means = grow(fields)
     return Edges(merges[:, 0].copy(), merges[:, 1].copy(), farthest - means / (unit * _INSIDE))
 
 

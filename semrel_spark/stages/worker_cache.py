@@ -1,6 +1,8 @@
 """What a Python worker keeps between tasks. Workers outlive stages, so large things must make room."""
 
 import functools
+import gc
+import sys
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
 
@@ -8,6 +10,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _kept: dict[Hashable, Any] = {}
 _owner: list[Hashable] = [None]
+_modules = [0]
 
 
 def held(load: F) -> F:
@@ -23,3 +26,10 @@ def held(load: F) -> F:
         return _kept[rest]
 
     return cast(F, cached)
+
+
+def keep_imports() -> None:
+    """Spark collects garbage after every task. Spare it the many objects that imports have made."""
+    if _modules[0] != len(sys.modules):
+        _modules[0] = len(sys.modules)
+        gc.freeze()

@@ -75,8 +75,8 @@ class Stream:
         """A range as ids of the whole corpus. Beyond either end of the stream lies DOCUMENT."""
         loaded = np.zeros(end - start, np.int32)
         for number, segment, inside, target in self.overlaps(start, end):
-            mapping = files.read_arrow(f"{self.lexicon.folder}/maps/{number}")[ids].to_numpy()
-            loaded[target] = mapping[segment.column("token")[inside]]
+            mapping = files.read_arrow(f"{self.lexicon.folder}/maps/{number}")[ids].chunk(0)
+            loaded[target] = mapping.take(segment.column("token")[inside]).to_numpy()
             segment.blank(loaded[target], inside.start)
         return loaded
 
