@@ -1,9 +1,11 @@
 """Time the same text in every input format, and in awkward shapes. Needs disk for a few copies of it."""
 
 import argparse
+import bz2
 import csv
 import gzip
 import json
+import lzma
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -21,9 +23,12 @@ def _json_lines(texts: list[str]) -> bytes:
     return "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in texts).encode()
 
 
-def _csv(path: Path, texts: list[str]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([["text"], *([text] for text in texts)])
+def _delimited(delimiter: str) -> Callable[[Path, list[str]], None]:
+    def write(path: Path, texts: list[str]) -> None:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter=delimiter).writerows([["text"], *([text] for text in texts)])
+
+    return write
 
 
 def _columns(opening: str, row: str) -> Callable[[Path, list[str]], None]:
@@ -64,8 +69,12 @@ def _repeated(size: int, separator: str) -> Callable[[Path, list[str]], object]:
 WRITERS: dict[str, Callable[[Path, list[str]], object]] = {
     "jsonl": lambda path, texts: path.write_bytes(_json_lines(texts)),
     "jsonl.gz": lambda path, texts: path.write_bytes(gzip.compress(_json_lines(texts), 3)),
+    "jsonl.bz2": lambda path, texts: path.write_bytes(bz2.compress(_json_lines(texts))),
+    "jsonl.xz": lambda path, texts: path.write_bytes(lzma.compress(_json_lines(texts), preset=1)),
+    "jsonl.zst": lambda path, texts: path.write_bytes(pa.compress(_json_lines(texts), "zstd")),
     "parquet": lambda path, texts: pq.write_table(pa.table({"text": texts}), path),
-    "csv": _csv,
+    "csv": _delimited(","),
+    "tsv": _delimited("\t"),
     "txt-files": _files(None),
     "vert": _columns("<doc>\n", "{}\t{}\tX\n"),
     "conllu": _columns("# newdoc\n", "1\t{}\t{}\tX\t_\tCase=Nom|Number=Sing\t0\tdep\t_\t_\n"),

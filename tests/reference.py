@@ -3,6 +3,10 @@
 import math
 from collections import Counter, defaultdict
 
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
 from semrel_spark.text.language import PUNCTUATION, WORD
 from semrel_spark.text.tokens import words_of
 
@@ -128,3 +132,27 @@ def single_link(neighbours):
             merges.append((length, a, b))
             cluster = {word: cluster[a] if own == gone else own for word, own in cluster.items()}
     return merges
+
+
+def heights_with_fields(likeness, count):
+    """Average link, twice cut into `count` fields, voted on, and grown again."""
+
+    def grow(fields):
+        weights = np.where(np.equal.outer(fields, fields), likeness, likeness / 4)
+        return hierarchy.linkage(squareform(1 - weights, checks=False), "average")
+
+    words = len(likeness)
+    merges = grow([0] * words)
+    for _ in range(2):
+        fields, lowest = list(range(words)), list(range(words))
+        for left, right, height, _ in merges[: words - count]:
+            kept, gone = sorted((lowest[int(left)], lowest[int(right)]))
+            lowest.append(kept)
+            fields = [kept if field == gone and height < 1 - 1e-12 else field for field in fields]
+        for _ in range(3):
+            fields = [
+                np.bincount(fields, row).argmax() if row.any() else own
+                for row, own in zip(likeness, fields, strict=True)
+            ]
+        merges = grow(fields)
+    return merges[:, 2]

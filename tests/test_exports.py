@@ -16,6 +16,7 @@ from scipy.cluster import hierarchy
 
 import semrel_spark
 from semrel_spark.export import synonyms
+from semrel_spark.settings import TreeSettings
 from semrel_spark.stages import tree
 from semrel_spark.store.tables import write_part
 from tests import jars
@@ -135,11 +136,14 @@ def test_a_chain_of_50000_words_and_a_million_edges(cli, export, awkward, tmp_pa
         "vocabulary": {"word_id": range(words), "word": [f"w{i}" for i in range(words)], "tag": [""] * words}
         | {"count": [9] * words, "documents": [1] * words, "term_ids": [[2]] * words},
         "neighbours": {"word_id": owners, "rank": others * 0, "neighbour_id": others, "distance": distances},
-        "tree": tree.dendrogram(words, tree.sorted_edges(owners, others, distances), "single", "rank"),
+        "tree": tree.dendrogram(
+            words, tree.sorted_edges(owners, others, distances), TreeSettings(linkage="single"), "rank"
+        ),
     }
     for name, table in columns.items():
         write_part(str(tmp_path / "chain" / "all"), name, 0, table)
-    stages = {"all": {"path": "all", "facts": {}, "parts": dict.fromkeys(columns, 1)}}
+    stages = {"lexicon": {"path": "all", "facts": {}, "parts": dict.fromkeys(columns, 1)}}
+    (tmp_path / "chain" / "all" / "language.json").write_text("{}")
     (tmp_path / "chain" / "semrel.json").write_text(json.dumps(awkward.manifest | {"stages": stages}))
     result = semrel_spark.load(tmp_path / "chain")
     assert (

@@ -8,6 +8,7 @@ from scipy.spatial.distance import squareform
 
 from semrel_spark.kernels import bands, cosine, ranks, windows
 from semrel_spark.kernels.best import NONE
+from semrel_spark.settings import TreeSettings
 from semrel_spark.stages import tree
 from semrel_spark.text.phrases import Merger
 from tests import reference
@@ -40,14 +41,16 @@ def test_rank_search(seed):
 def test_cosine_search_with_any_number_of_tiles(seed):
     rng = np.random.default_rng(seed)
     words, tiles, size = rng.integers(2, 90), seed % 6 + 1, rng.integers(1, 6)
-    dense = rng.integers(0, 4, (words, 12)) * (rng.random((words, 12)) < 0.3)
+    # Both the columns that a tile holds as dense rows, and those that it indexes.
+    dense = rng.integers(0, 4, (words, 60)) * (rng.random((words, 60)) < np.geomspace(0.01, 0.6, 60))
     matrix, products = sparse.csr_array(dense), dense @ dense.T
     arguments = (
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32),
         matrix.data.astype(np.int16),
-        12,
+        60,
     )
+    assert (cosine.all_products(*arguments[:3]) == products).all()
     heaps, probed = np.full((2, words, size), NONE)
     for tile in range(tiles):
         cosine.search_tile(tile, tiles, *arguments, heaps, False)
@@ -105,7 +108,22 @@ def test_average_link_counts_a_missing_edge_as_unrelated(seed):
     distances[1:][rng.random(len(distances) - 1) < 0.8] = 1
     firsts, seconds = (side[distances < 1] for side in np.triu_indices(words, 1))
     found = tree.dendrogram(
-        words, tree.sorted_edges(seconds, firsts, distances[distances < 1]), "average", "cosine"
+        words,
+        tree.sorted_edges(seconds, firsts, distances[distances < 1]),
+        TreeSettings(field_size=0),
+        "cosine",
     )
     heights = hierarchy.linkage(squareform(squareform(distances)), "average")[:, 2]
+    assert found["height"] == pytest.approx(heights[heights < 1 - 1e-12])
+
+
+@seeds
+def test_the_tree_is_grown_again_within_fields(seed):
+    rng = np.random.default_rng(seed)
+    words, field_size = int(rng.integers(20, 60)), int(rng.integers(3, 9))
+    likeness = np.triu(rng.integers(1, 2**30, (words, words)) * (rng.random((words, words)) < 0.15), 1)
+    firsts, seconds = np.nonzero(likeness)
+    edges = tree.sorted_edges(firsts, seconds, 1 - likeness[firsts, seconds] / 2**30)
+    found = tree.dendrogram(words, edges, TreeSettings(field_size=field_size), "cosine")
+    heights = reference.heights_with_fields((likeness + likeness.T) / 2**30, words // field_size)
     assert found["height"] == pytest.approx(heights[heights < 1 - 1e-12])

@@ -1,11 +1,17 @@
 """Dense word vectors in word2vec's format: a truncated SVD of the sparse ones, so only an approximation."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from semrel_spark import vectors
 from semrel_spark.query.result import Result
+
+_ROUNDS, _SPARE = 4, 20
+_STRIP = 32  # columns that are multiplied at once, so that they stay in the cache
+_TINY = 1e-4
 
 
 def keys(words: list[str]) -> list[str]:
@@ -21,8 +27,8 @@ def keys(words: list[str]) -> list[str]:
 
 
 def reduce(result: Result, dimensions: int) -> np.ndarray:
-    from scipy import sparse
-    from sklearn.utils.extmath import randomized_svd
+    """U times the root of the singular values, by subspace iteration on the side of the words."""
+    from scipy import linalg, sparse
 
     rows = result.stored("contexts").read(vectors.COLUMNS)
     starts, columns, weights, width = vectors.from_contexts(
@@ -32,8 +38,20 @@ def reduce(result: Result, dimensions: int) -> np.ndarray:
         (weights / np.float32(vectors.ONE), columns, starts), (len(result.words), width)
     )
     matrix = matrix[:, np.bincount(columns, minlength=width) > 0]
-    left, values, _ = randomized_svd(matrix, min(dimensions, *matrix.shape), n_iter=3, random_state=0)
-    return np.asarray(left * np.sqrt(values), "<f4")
+    size = min(dimensions, *matrix.shape)
+    transposed = matrix.T.tocsr()
+
+    def by_cosines(basis: np.ndarray) -> np.ndarray:
+        strips = np.array_split(basis, -(-basis.shape[1] // _STRIP), axis=1)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.hstack(list(pool.map(lambda strip: matrix @ (transposed @ strip), strips)))
+
+    image = np.random.default_rng(0).standard_normal((matrix.shape[0], size + _SPARE), np.float32)
+    for _ in range(_ROUNDS):
+        image = by_cosines(basis := linalg.qr(image, mode="economic", check_finite=False)[0])
+    squares, directions = linalg.eigh(basis.T @ image)
+    squares, directions = np.maximum(squares[::-1][:size], _TINY), directions[:, ::-1][:, :size]
+    return np.asarray(image @ (directions * squares**-0.75), "<f4")
 
 
 def word2vec(result: Result, path: Path, dimensions: int, binary: bool) -> str:

@@ -123,3 +123,24 @@ def search_tile(
                     else:
                         postings[spans[columns[at], 1]] = np.int64(weights[at]) << 16 | word // tiles
                         spans[columns[at], 1] += 1
+
+
+@kernel
+def all_products(starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The products of a few hundred vectors with each other, as a square matrix."""
+    cursors = np.zeros(columns.max() + 2 if len(columns) else 1, np.int32)
+    for column in columns:
+        cursors[unsigned(column + 1)] += 1
+    firsts = np.cumsum(cursors)
+    cursors[:] = firsts
+    postings = np.empty(len(columns), np.int64)
+    products = np.zeros((len(starts) - 1, len(starts) - 1), np.int64)
+    for word, sums in enumerate(products):
+        for at in range(starts[word], starts[word + 1]):
+            column, weight = unsigned(columns[unsigned(at)]), np.int64(weights[unsigned(at)])
+            postings[unsigned(cursors[column])] = weight << 32 | word
+            cursors[column] += 1
+            for i in range(firsts[column], cursors[column]):
+                sums[unsigned(postings[unsigned(i)] & 0xFFFFFFFF)] += weight * (postings[unsigned(i)] >> 32)
+        products[:word, word] = sums[:word]
+    return products

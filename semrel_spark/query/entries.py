@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from semrel_spark.errors import UnknownWord
 from semrel_spark.query.stored import Stored
-from semrel_spark.text.language import PUNCTUATION, STOP
+from semrel_spark.text.language import PUNCTUATION, STOP, WORD
 
 
 def terms_of(store: Stored, typed: str) -> list[int]:
@@ -39,9 +39,10 @@ def require(store: Stored, typed: str) -> int:
 
 
 def unknown(store: Stored, typed: str) -> UnknownWord:
-    reason = why_missing(store, typed)
-    near = near_spellings(store, typed) if store.has_thesaurus and "lexicon stage" not in reason else []
-    return UnknownWord(reason + (f" Did you mean {', '.join(near)}?" if near else ""))
+    terms = terms_of(store, typed)
+    set_aside = len(terms) == 1 and terms[0] and store.term_index.terms["kind"][terms[0]].as_py() != WORD
+    near = near_spellings(store, typed) if store.has_thesaurus and not set_aside else []
+    return UnknownWord(why_missing(store, typed) + (f" Did you mean {', '.join(near)}?" if near else ""))
 
 
 def near_spellings(store: Stored, typed: str, n: int = 5) -> list[str]:

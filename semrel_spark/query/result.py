@@ -114,7 +114,7 @@ class Result(Stored):
         return Explanation(
             self.words[ids[0]],
             self.words[ids[1]],
-            self.distance(a, b),
+            0.0 if ids[0] == ids[1] else comparison.distance(self, first, second),
             comparison.shared(self, first, second, n),
             comparison.apart(self, first, second, n),
             comparison.apart(self, second, first, n),
@@ -171,7 +171,7 @@ class Result(Stored):
 
     def senses(self, word: str, n: int = 10) -> Rows[Sense]:
         """The groups that a word belongs to, each with `n` neighbours and contexts, largest share first."""
-        return senses.of_word(self, entries.require(self, word), n)
+        return senses.of_word(senses.Finder(self), entries.require(self, word), n)
 
     def collocations(
         self, word: str | None = None, *, n: int | None = 50, measure: str = "termhood", **only: Any

@@ -30,8 +30,6 @@ _DISTINCT, _FURTHER_SENSES = (
 )  # the limit on overlap; once a word is split, it is this many times higher
 _TINY = 1e-12
 
-Lists = Callable[[np.ndarray], Sequence[ContextList]]
-
 
 class Sense(NamedTuple):
     share: float  # of the word's co-occurrences with its contexts
@@ -39,21 +37,50 @@ class Sense(NamedTuple):
     contexts: list[str]
 
 
-def _products(
-    word: int, own: ContextList, lists: Sequence[ContextList], words: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The cosines among the lists' window parts, leaving `word` out; and each one's similarity to `own`."""
-    from scipy import sparse
+class Finder:
+    """Finds the senses of a few words, reading only the lists that it needs."""
 
-    every = [*lists, own]
-    columns, weights = (
-        np.concatenate([getattr(found, name) for found in every]) for name in ("column", "weight")
-    )
-    matrix = sparse.csr_array((weights, columns, np.cumsum([0, *(len(found.column) for found in every)])))
-    nearness = matrix[:-1] @ matrix[[-1]].toarray()[0] / ONE**2
-    matrix.data[(matrix.indices >= words) | (matrix.indices == word)] = 0
-    matrix.eliminate_zeros()
-    return _cosines((matrix[:-1] @ matrix[:-1].T).toarray()), nearness
+    def __init__(self, store: Stored) -> None:
+        self.store = store
+
+    def lists(self, words: np.ndarray) -> Sequence[ContextList]:
+        return load_lists(self.store, words)
+
+    def products(self, starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        from scipy import sparse
+
+        matrix = sparse.csr_array((weights, columns, starts), (len(starts) - 1, len(self.store.words)))
+        return np.asarray((matrix @ matrix.T).toarray())
+
+
+class BulkFinder(Finder):
+    """The same senses, for many words: it takes seconds to start, and is then much faster."""
+
+    def __init__(self, store: Stored) -> None:
+        super().__init__(store)
+        self._lists = load_lists(store, np.arange(len(store.words)))
+
+    def lists(self, words: np.ndarray) -> Sequence[ContextList]:
+        return [self._lists[word] for word in words.tolist()]
+
+    def products(self, starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        from semrel_spark.kernels.cosine import all_products
+
+        return all_products(starts, columns, weights)
+
+
+def _compare(finder: Finder, word: int, own: ContextList, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cosines among the items' window lists, leaving `word` out; and each one's similarity to `own`."""
+    lists = [*finder.lists(items), own]
+    columns = np.concatenate([found.column for found in lists])
+    weights = np.concatenate([found.weight for found in lists])
+    starts = np.cumsum([0, *(len(found.column) for found in lists[:-1])])
+    by_column = np.zeros(columns.max() + 1, np.int16)
+    by_column[own.column] = own.weight
+    columns, weights = columns[: starts[-1]], weights[: starts[-1]]
+    nearness = np.diff(np.append(0, np.cumsum(by_column.take(columns) * weights))[starts]) / ONE**2
+    kept = np.flatnonzero((columns < len(finder.store.words)) & (columns != word))
+    return _cosines(finder.products(np.searchsorted(kept, starts), columns[kept], weights[kept])), nearness
 
 
 def _cosines(products: np.ndarray) -> np.ndarray:
@@ -107,11 +134,12 @@ def _memberships(fits: np.ndarray) -> np.ndarray:
 def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray, chance: float) -> np.ndarray | None:
     """How well each item fits each sense; None for one sense. Items past the `counts` are substitutes."""
     from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
 
     size = len(counts)
     if size < 2 * _SMALLEST_CLUSTER:
         return None
-    distances = np.maximum(1 - cosines[:size, :size][np.triu_indices(size, 1)], 0)
+    distances = np.maximum(1 - squareform(cosines[:size, :size], checks=False), 0)
     labels = fcluster(linkage(distances, "average"), min(_CLUSTERS, size // _SMALLEST_CLUSTER), "maxclust")
     members = labels[:, None] == np.flatnonzero(np.bincount(labels) >= _SMALLEST_CLUSTER)
     affinity = np.maximum(cosines[:, :size] - chance, 0)
@@ -137,10 +165,9 @@ def _split(cosines: np.ndarray, nearness: np.ndarray, counts: np.ndarray, chance
     return groups.fits() if len(groups) > 1 else None
 
 
-def of_word(store: Stored, word: int, n: int, lists: Lists | None = None) -> Rows[Sense]:
-    """`lists` can supply context lists that are already in memory."""
-    lists = lists or (lambda words: load_lists(store, words))
-    (own,) = lists(np.array([word]))
+def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
+    store = finder.store
+    (own,) = finder.lists(np.array([word]))
     in_window = (own.slot == slots.WINDOW) & (own.rank > 0)
     contexts, counts = own.context_id[in_window], own.count[in_window]
     starts, neighbours, _ = store.graph
@@ -153,7 +180,7 @@ def of_word(store: Stored, word: int, n: int, lists: Lists | None = None) -> Row
 
     fits = None
     if own.weight.any():
-        cosines, nearness = _products(word, own, lists(items), len(store.words))
+        cosines, nearness = _compare(finder, word, own, items)
         crowding = store.settings["contexts"]["size"] / len(store.words)
         fits = _split(cosines, nearness, counts, min(_CHANCE + _CROWDING * crowding, _HIGHEST_CHANCE))
     if fits is None:

@@ -1,5 +1,6 @@
 """A result's tables and vocabulary, read when first needed. Every query starts from here."""
 
+import json
 import os
 from functools import cached_property
 from typing import Any
@@ -28,11 +29,8 @@ class Stored:
         if "://" not in self.root:
             for table in self.tables.values():
                 table.hold()
-        self._language = (
-            files.read_json(f"{self.stages['lexicon'].folder}/language.json")
-            if "lexicon" in self.stages
-            else {}
-        )
+        # Read now, as the tables are held: a later run may prune it.
+        self._language = files.read_bytes(f"{self.stages['lexicon'].folder}/language.json")
 
     def stored(self, name: str) -> StoredTable:
         if name in self.tables:
@@ -87,7 +85,9 @@ class Stored:
 
     @cached_property
     def term_index(self) -> TermIndex:
-        return TermIndex(Language.from_json(self._language), self.stored("forms"), self.stored("terms"))
+        return TermIndex(
+            Language.from_json(json.loads(self._language)), self.stored("forms"), self.stored("terms")
+        )
 
     @cached_property
     def graph(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # the range of a multiword token, or an
 
 def read(source: Source) -> Iterator[Piece]:
     for number, line in source.lines():
-        if line.startswith("#"):
+        if line[0] == "#":
             if start := _NEW_DOCUMENT.match(line):
                 yield Piece(number, b"", (start[1] or "").strip())
         elif not line.strip():
@@ -22,7 +22,7 @@ def read(source: Source) -> Iterator[Piece]:
                 number, f"CoNLL-U has 10 fields separated by tabs, but this line has {len(fields)}."
             )
         elif fields[0].isdecimal():
-            lemma, tag = ("" if value == "_" else value for value in fields[2:4])
+            lemma, tag = "" if fields[2] == "_" else fields[2], "" if fields[3] == "_" else fields[3]
             space = b"" if "SpaceAfter=No" in fields[9] else b" "
             yield Piece(number, whole_token(fields[1], lemma, tag) + space)
         elif not _NOT_A_WORD.fullmatch(fields[0]):

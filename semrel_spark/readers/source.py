@@ -104,7 +104,9 @@ class Source:
                 if len(line) > MAX_LINE:
                     where = f"{self.file.uri}, line {self._lines_before() + self.line_count}"
                     raise UserError(f"{where}: longer than the limit of {MAX_LINE:,} characters. Split it.")
-                if self._is_text(line):
+                if line.isascii() and line[-1] == "\n" and "\0" not in line:
+                    yield self.line_count, line
+                elif self._is_text(line):
                     yield self.line_count, line.removeprefix("\ufeff") + ("" if line[-1] == "\n" else "\n")
 
     def _is_text(self, line: str) -> bool:
@@ -114,7 +116,7 @@ class Source:
                 "For UTF-16, pass --encoding utf-16."
             )
         try:
-            line.isascii() or line.encode()
+            line.encode()
         except UnicodeEncodeError as error:
             byte = ord(line[error.start]) & 0xFF
             self.reject(

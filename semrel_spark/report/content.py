@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from semrel_spark import slots
 from semrel_spark.query import collocations, senses, summary
-from semrel_spark.query.comparison import load_lists
 from semrel_spark.query.result import Result
 from semrel_spark.store.tables import arrays
 from semrel_spark.text.language import Language
@@ -124,12 +123,8 @@ def _senses(result: Result, commonest: int) -> dict[int, Any]:
         return _by_word(result.table("senses"), list(senses.Sense._fields))
     if not commonest:
         return {}
-    lists = load_lists(result, np.arange(len(result.words)))
-    words = range(min(commonest, len(result.words)))
-    return {
-        word: senses.of_word(result, word, _SENSE_WORDS, lambda ids: [lists[i] for i in ids])
-        for word in words
-    }
+    finder, words = senses.BulkFinder(result), range(min(commonest, len(result.words)))
+    return {word: senses.of_word(finder, word, _SENSE_WORDS) for word in words}
 
 
 def _details(result: Result, commonest: int) -> Iterator[list[dict[str, Any]]]:
@@ -137,7 +132,7 @@ def _details(result: Result, commonest: int) -> Iterator[list[dict[str, Any]]]:
     phrases, split, names = _phrases(result), _senses(result, commonest), result.context_words
     for first in range(0, len(result.words), WORDS_IN_PIECE):
         words = range(first, min(first + WORDS_IN_PIECE, len(result.words)))
-        rows = result.stored("contexts").rows_of(words)
+        rows = result.stored("contexts").rows_of(words, ["word_id", "rank", "slot", "context_id", "count"])
         contexts = _by_word(
             rows.filter((pc.field("rank") > 0) & (pc.field("rank") <= _CONTEXTS)),
             ["slot", "context_id", "count"],

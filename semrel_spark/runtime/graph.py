@@ -11,7 +11,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.query.stored import Stored
 from semrel_spark.runtime.failures import plain_failures
 from semrel_spark.runtime.session import start_session
-from semrel_spark.stages.cluster import task_numbers
+from semrel_spark.stages.cluster import numbered_tasks, task_numbers
 from semrel_spark.store import files
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import open_part, part_uris
@@ -38,7 +38,7 @@ def table_frame(spark: "SparkSession", result: Stored, name: str) -> "DataFrame"
     from pyspark.sql.pandas.types import from_arrow_schema
 
     uris = part_uris(result.stored(name).folder)
-    parts = spark.range(len(uris), numPartitions=len(uris))
+    parts = numbered_tasks(spark, len(uris))
     return parts.mapInArrow(partial(_read, uris), from_arrow_schema(SCHEMAS[name]))
 
 

@@ -1,7 +1,6 @@
 """The senses of the whole vocabulary, added to a finished result as the table `senses`."""
 
 import os
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from semrel_spark.errors import SemrelError
 from semrel_spark.query import senses
-from semrel_spark.query.comparison import ContextList, load_lists
 from semrel_spark.query.stored import Stored
 from semrel_spark.runtime.failures import plain_failures
 from semrel_spark.runtime.session import LazySession
@@ -28,19 +26,16 @@ LISTED = 10
 
 
 @held
-def _load(run: tuple[str, str]) -> tuple[Stored, Sequence[ContextList]]:
-    store = Stored(*run)
-    return store, load_lists(store, np.arange(len(store.words)))
+def _load(run: tuple[str, str]) -> senses.BulkFinder:
+    return senses.BulkFinder(Stored(*run))
 
 
 def _write(out: str, run: tuple[str, str], bounds: list[int], block: int) -> int:
-    store, lists = _load(run)
+    finder = _load(run)
     rows = [
-        (word, store.words[word], number, *sense)
+        (word, finder.store.words[word], number, *sense)
         for word in range(bounds[block], bounds[block + 1])
-        for number, sense in enumerate(
-            senses.of_word(store, word, LISTED, lambda ids: [lists[i] for i in ids]), 1
-        )
+        for number, sense in enumerate(senses.of_word(finder, word, LISTED), 1)
     ]
     return write_part(
         out, "senses", block, dict(zip(SCHEMAS["senses"].names, zip(*rows, strict=True), strict=True))

@@ -80,8 +80,13 @@ def joined(payloads: Iterable[Sequence[np.ndarray]]) -> tuple[np.ndarray, ...]:
     return tuple(np.concatenate(column) for column in zip(*payloads, strict=True))
 
 
+def numbered_tasks(spark: "SparkSession", count: int) -> "DataFrame":
+    """A partition for each number below `count`, to be read by `task_numbers`."""
+    return spark.range(count, numPartitions=count)
+
+
 def task_numbers(batches: Iterable[pa.RecordBatch]) -> list[int]:
-    """A task's share of `spark.range`. It is read to the end, or Spark would not reuse the worker."""
+    """A task's share of `numbered_tasks`. It is read to the end, or Spark would not reuse the worker."""
     return [number for batch in batches for number in batch["id"].to_pylist()]
 
 
@@ -138,7 +143,7 @@ class Cluster:
             for number in task_numbers(batches):
                 yield from task(pickle.loads(parcels[number]))
 
-        return map_partitions(self.session().range(len(items), numPartitions=len(items)), run)
+        return map_partitions(numbered_tasks(self.session(), len(items)), run)
 
     def each(self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """`task(item)` for every item, on the cluster."""

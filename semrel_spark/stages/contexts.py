@@ -18,7 +18,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.kernels import bands
 from semrel_spark.settings import ContextSettings
 from semrel_spark.stages.association import Scorer
-from semrel_spark.stages.cluster import Cluster, task_numbers
+from semrel_spark.stages.cluster import Cluster, numbered_tasks, task_numbers
 from semrel_spark.stages.vocabulary import load_vocabulary
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, arrays, open_part, part_uris, write_part
@@ -98,7 +98,7 @@ def run(
     scorer = Scorer(vocabulary, pairs, settings, window)
     uris = part_uris(f"{pairs.folder}/pairs")
     cluster.expect_blocks(len(uris))
-    blocks = cluster.session().range(len(uris), numPartitions=len(uris))
+    blocks = numbered_tasks(cluster.session(), len(uris))
     candidates = blocks.mapInArrow(partial(_candidates, scorer, uris), _BANDS)
 
     better = (

@@ -28,6 +28,7 @@ from semrel_spark.text.conjunctions import conjunctions
 ADJACENT = 60  # the harmonic weight at distance 1; weights are integers so that sums are exact
 _REMOVED = EDGE - 1
 _BATCH = 1 << 20  # pairs
+_LIST_COST = 500  # ranking a word's contexts takes about as much memory as counting this many tokens
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,8 @@ def run(
     joiners = [number for number, word in enumerate(labels) if word in wanted]
     # A word's distinct partners grow with about this power of its frequency; its lists have a fixed size.
     costs = load_vocabulary(vocabulary).counts[: vocabulary.facts["rows"]] ** 0.7
-    bounds = balanced_ranges(costs + costs.mean() / 2, cluster.blocks(stream.size * math.sqrt(settings.size / 10)))
+    work = stream.size * math.sqrt(settings.size / 10) + len(costs) * _LIST_COST
+    bounds = balanced_ranges(costs + costs.mean() / 2, cluster.blocks(work))
     job = _Job(stream, merges, vocabulary, settings, joiners, bounds)
     found = cluster.aggregate(partial(_count, job), cluster.shards(stream), partial(_total, out, job))
     rows, distinct, kept = map(sum, zip(*found, strict=True))

@@ -42,6 +42,25 @@ class Part(NamedTuple):
     end: int
 
 
+def _gathered(pieces: Iterable[Piece]) -> Iterator[Piece]:
+    """Runs of short pieces as one, since a format may yield a piece for each token.
+
+    A piece that opens a document, or could hold too long a token, stays as it is: its line may be named.
+    """
+    run = bytearray()
+    for piece in pieces:
+        line, text, name = piece
+        if name is None and len(run) + len(text) <= MAX_TOKEN:
+            run += text
+            continue
+        if run:
+            yield Piece(line, bytes(run))
+            run.clear()
+        yield piece
+    if run:
+        yield Piece(line, bytes(run))
+
+
 @dataclass
 class _Writer:
     """Gathers pieces of text and writes them out as segments of bounded size."""
@@ -56,7 +75,7 @@ class _Writer:
     def add(self, source: Source, pieces: Iterable[Piece]) -> None:
         part = len(self.sources)
         self.sources.append(source)
-        for piece in pieces:
+        for piece in _gathered(pieces):
             if self.size >= self.limit:
                 self.flush()
             self.pending.append((part, piece))

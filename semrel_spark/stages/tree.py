@@ -82,7 +82,9 @@ def dendrogram(words: int, edges: Edges, settings: TreeSettings, distance: str) 
     }
 
 
-def run(_: Cluster, out: str, words: int, neighbours: Output, settings: TreeSettings, distance: str) -> dict[str, Any]:
+def run(
+    _: Cluster, out: str, words: int, neighbours: Output, settings: TreeSettings, distance: str
+) -> dict[str, Any]:
     edges = sorted_edges(
         *arrays(neighbours.table("neighbours").read(), "word_id", "neighbour_id", "distance")
     )

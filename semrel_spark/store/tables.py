@@ -123,13 +123,14 @@ class StoredTable:
 
     def rows_of(self, ids: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows whose first column is in `ids`. Only row groups that can hold them are read."""
-        wanted = np.sort(np.asarray(ids, np.int32))
+        wanted = np.unique(np.asarray(ids, np.int32))
         key = SCHEMAS[self.name].names[0]
         pieces = []
         for file, group, low, high in self._id_ranges:
-            if np.searchsorted(wanted, low) < np.searchsorted(wanted, high, "right"):
+            if found := np.searchsorted(wanted, high, "right") - np.searchsorted(wanted, low):
                 rows = file.read_row_group(group, columns, use_threads=False)
-                pieces.append(rows.filter(np.isin(rows[key].to_numpy(), wanted)))
+                is_whole = found > high - low
+                pieces.append(rows if is_whole else rows.filter(np.isin(rows[key].to_numpy(), wanted)))
         return self._join(pieces, columns)
 
 

@@ -54,6 +54,7 @@ def running_text(text: str) -> bytes:
     return unicodedata.normalize("NFC", text).encode()
 
 
+@functools.lru_cache(maxsize=1 << 17)
 def whole_token(word: str, lemma: str = "", tag: str = "") -> bytes:
     """A token that the corpus has already cut out, for `tokenise` to keep as it is.
 
