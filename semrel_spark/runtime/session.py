@@ -1,12 +1,17 @@
 """Starting Spark."""
 
+import atexit
 import contextlib
+import importlib
 import os
 import re
+import shutil
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -66,6 +71,16 @@ def _local_settings(master: str | None, input_bytes: int) -> dict[str, str]:
     }
 
 
+def _socket_settings() -> dict[str, str]:
+    """Unix sockets to the workers, from Spark 4.1: TCP's delayed acknowledgements stall each task for 40 ms.
+
+    They ask for no password, so they lie in a private folder. Its path must be short.
+    """
+    folder = tempfile.mkdtemp(prefix="semrel-", dir="/tmp")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return {"spark.python.unix.domain.socket.enabled": "true", "spark.python.unix.domain.socket.dir": folder}
+
+
 def start_session(
     master: str | None, input_bytes: int, extra: dict[str, str] | None = None
 ) -> "SparkSession":
@@ -81,10 +96,18 @@ def start_session(
     }
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         if master is None or master.startswith("local"):
-            settings |= _local_settings(master, input_bytes)
+            settings |= _local_settings(master, input_bytes) | _socket_settings()
             os.environ["PYSPARK_PYTHON"] = sys.executable
         jvm.start_context(settings | (extra or {}))
     return SparkSession.builder.config(map=dict(settings)).getOrCreate()
+
+
+def _stop(spark: "SparkSession") -> None:
+    """Stop without waiting for the accumulator server, which looks at its flag only once a second."""
+    server = vars(spark.sparkContext).pop("_accumulatorServer", None)
+    spark.stop()
+    if server:
+        threading.Thread(target=server.shutdown, daemon=True).start()
 
 
 def _check_executors(spark: "SparkSession", root: str) -> None:
@@ -157,8 +180,10 @@ class LazySession(contextlib.ExitStack):
 
         spark = self._given or SparkSession.getActiveSession() or SparkSession._instantiatedSession
         if spark is None:
-            spark = start_session(self._master, self._input_bytes)
-            self.callback(spark.stop)
+            with ThreadPoolExecutor(1) as meanwhile:  # Python would only wait for Java
+                meanwhile.submit(importlib.import_module, "sklearn.mixture")
+                spark = start_session(self._master, self._input_bytes)
+            self.callback(_stop, spark)
         self.enter_context(_borrowed(spark))
         if not re.fullmatch(r"local(\[.*])?", spark.sparkContext.master or ""):
             _check_executors(spark, self._root)
