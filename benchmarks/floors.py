@@ -20,11 +20,11 @@ from typing import Any
 import semrel_spark
 from semrel_spark import kernels
 from semrel_spark.runtime.session import start_session
-from semrel_spark.stages import cluster
+from semrel_spark.tasks import cluster
 from semrel_spark.text.language import Language
 
 _LOG = "SEMREL_FLOORS_LOG"
-_STAGE_OF = {"reading": "corpus", "association": "contexts"}
+_STAGE_OF = {"reading": "corpus"}
 
 
 def _record(name: str, amount: float) -> None:
@@ -37,7 +37,9 @@ def _timed(function: Callable[..., Any]) -> Callable[..., Any]:
         start = time.thread_time()
         value = function(*arguments)
         paths = (Path(frame.filename) for frame in traceback.extract_stack())
-        stage = next(path.stem for path in paths if path.parent.name == "stages" and path.stem != "cluster")
+        stage = next(path.stem for path in paths if path.parent.name == "stages")
+        if stage == "neighbours" and arguments[-1] is True:  # it is probing
+            stage = "scales"
         _record(_STAGE_OF.get(stage, stage), time.thread_time() - start)
         return value
 
@@ -69,7 +71,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ[_LOG] = f"{scratch}/log"
         _instrument()
-        with start_session(None, 1 << 30, {"spark.python.daemon.module": "benchmarks.floors"}) as spark:
+        with start_session(None, {"spark.python.daemon.module": "benchmarks.floors"}) as spark:
             cores = spark.sparkContext.defaultParallelism
             result = semrel_spark.build(args.corpus, f"{scratch}/out", lang=args.lang, spark=spark)
         totals: dict[str, float] = defaultdict(float)
@@ -77,7 +79,6 @@ def main() -> None:
             totals[line.split()[0]] += float(line.split()[1])
         stored = sum(path.stat().st_size for path in Path(scratch, "out").rglob("*"))
     seconds = {name: stage["seconds"] for name, stage in result.manifest["stages"].items()}
-    seconds["neighbours"] += seconds.pop("scales")
     for name, spent in seconds.items():
         print(f"{name:<14}{spent:6.1f} s, floor {totals[name] / (1 if name == 'tree' else cores):5.1f} s")
     words = result.stages["lexicon"].facts["words"]

@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--lang", required=True)
     args = parser.parse_args()
     full_speed = {"spark.driver.memory": "8g", "spark.driver.defaultJavaOptions": ""}
-    with tempfile.TemporaryDirectory() as scratch, start_session(None, 0, full_speed) as spark:
+    with tempfile.TemporaryDirectory() as scratch, start_session(None, full_speed) as spark:
         lemmatise(args.corpus, args.lang, lemmas := Path(scratch, "lemmas"))
         sentences = spark.read.text(str(lemmas)).selectExpr("split(value, ' ') as words")
         cores = spark.sparkContext.defaultParallelism

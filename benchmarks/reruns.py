@@ -5,9 +5,9 @@ import json
 import tempfile
 from pathlib import Path
 
-import semrel_spark
 from benchmarks.gensim_pipeline import documents
 from benchmarks.processes import SEMREL, measure
+from benchmarks.tables import same_tables
 
 FILES = 21
 
@@ -33,8 +33,7 @@ def main() -> None:
         run("5% more files", "kept")
         run("full build", "fresh")
         run("unchanged", "kept")
-        kept, fresh = (semrel_spark.load(f"{scratch}/{name}") for name in ("kept", "fresh"))
-        print("same tables:", all(kept.table(name).equals(fresh.table(name)) for name in fresh.tables))
+        print("same tables:", same_tables(Path(scratch, "kept"), Path(scratch, "fresh")))
 
 
 if __name__ == "__main__":

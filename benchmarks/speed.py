@@ -7,22 +7,24 @@ import argparse
 import json
 import math
 import shlex
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import semrel_spark
 from benchmarks.processes import SEMREL, Measured, measure
+from benchmarks.tables import same_tables
 
+_RUN = [*SEMREL, "run"]
 VARIANTS = {
-    "tuned": [],
-    "paper": ["--preset", "paper"],
-    "collocations": ["--collocations-only"],
-    "one-core": [],
-    "submit": [],
+    "tuned": _RUN,
+    "paper": [*_RUN, "--preset", "paper"],
+    "collocations": [*_RUN, "--collocations-only"],
+    "one-core": ["taskset", "-c", "0", *_RUN],
+    "submit": [str(Path(__file__).parent.parent / "scripts" / "submit.sh"), "run"],
+    "own-session": [sys.executable, "-m", "benchmarks.own_session"],
+    "confined": _RUN,
 }
-_SUBMIT = Path(__file__).parent.parent / "scripts" / "submit.sh"
 
 
 def _line(name: str, seconds: float, rest: str) -> None:
@@ -51,9 +53,13 @@ def main() -> None:
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=["tuned", "paper", "collocations"])
     parser.add_argument("--glove", type=Path, help="GloVe's build folder: time cooccur beside paper's pairs")
     parser.add_argument("--mllib", action="store_true", help="give MLlib's Word2Vec ten minutes")
+    parser.add_argument("--cgroup", help="for `confined`: the folder of a control group that limits memory")
     parser.add_argument("--alone", action="store_true", help="without gensim, and so without ratios")
     parser.add_argument("--keep", type=Path, help="a new folder for the results and gensim's vectors")
     args = parser.parse_args()
+    if "confined" in args.variants and not args.cgroup:
+        parser.error("the variant `confined` needs --cgroup")
+    join = ["sh", "-c", 'echo $$ > "$0/cgroup.procs" && exec "$@"', args.cgroup]
     source = [args.corpus, "--lang", args.lang]
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -68,8 +74,8 @@ def main() -> None:
             _steps(json.loads(rival.output))
         steps = json.loads(rival.output)
         for name in args.variants:
-            start = {"one-core": ["taskset", "-c", "0", *SEMREL], "submit": [str(_SUBMIT)]}.get(name, SEMREL)
-            ours = measure([*start, "run", *source, "--out", folder / name, *VARIANTS[name]])
+            start = [*join * (name == "confined"), *VARIANTS[name]]
+            ours = measure([*start, *source, "--out", folder / name])
             manifest = semrel_spark.load(folder / name).manifest
             stages = {"spark": manifest["spark_seconds"]} | {
                 n: s["seconds"] for n, s in manifest["stages"].items()
@@ -88,8 +94,8 @@ def main() -> None:
                     seconds,
                     f"the stage pairs is {seconds / stages['pairs']:.2f} times as fast",
                 )
-            if not args.keep:
-                shutil.rmtree(folder / name)
+            if name not in ("tuned", "paper", "collocations") and (folder / "tuned").exists():
+                print(" " * 16 + f"same tables as tuned: {same_tables(folder / 'tuned', folder / name)}")
         if args.mllib:
             spark = measure([sys.executable, "-m", "benchmarks.mllib", *source], limit=600)
             _line(

@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--lang", required=True)
     args = parser.parse_args()
     listed = [line.split("\t")[0] for line in args.dictionary.read_text("utf-8").splitlines()]
-    with start_session(None, 1 << 26) as spark:
+    with start_session(None) as spark:
         for limit in (PAPER_WORDS, None):
             with tempfile.TemporaryDirectory() as scratch:
                 with Path(scratch, "text.jsonl").open("w") as file:

@@ -25,6 +25,7 @@ while [[ ${1:-} == -* ]]; do
         --deploy-mode) mode=$2 ;;
         *) options+=("$1" "$2") ;;
     esac
+    [[ -z $master && $2 == spark.master=* ]] && master=${2#*=}
     [[ $1 == --properties-file ]] && properties=$2
     [[ $1 == --driver-memory || $2 == spark.driver.memory=* ]] && own_heap=yes
     [[ $1 == --jars || $1 == --packages ]] && has_jars=yes

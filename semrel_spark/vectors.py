@@ -31,10 +31,6 @@ class Vectors(NamedTuple):
         weights = self.weights * np.repeat(scales.astype(np.int32), np.diff(self.starts))
         return self._replace(weights=(weights // ONE).astype(np.int16))
 
-    def row(self, word: int) -> tuple[np.ndarray, np.ndarray]:
-        own = slice(self.starts[word], self.starts[word + 1])
-        return self.columns[own], self.weights[own].astype(np.int64)
-
 
 def from_contexts(contexts: pa.Table, words: int, ids: int) -> Vectors:
     """From rows sorted by word. `ids` counts entries and markers; each slot gets that many columns."""

@@ -40,7 +40,7 @@ AWKWARD = [
 @pytest.fixture(scope="session")
 def spark():
     extra = {"spark.driver.maxResultSize": "8m", "spark.jars": ",".join(jars.fetch(*jars.GRAPHFRAMES))}
-    with start_session("local[2]", 100 << 20, extra) as session:
+    with start_session("local[2]", extra) as session:
         yield session
 
 

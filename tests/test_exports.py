@@ -152,3 +152,9 @@ def test_a_chain_of_50000_words_and_a_million_edges(cli, export, awkward, tmp_pa
     assert export(result, "newick").read_text().count("(") == words - 1
     assert export(result, "graphml", "-n", "20").read_text().count("<edge") == words * size
     assert "w25000 ◀" in cli("tree", result.root, "w25000")[1]
+
+
+def test_words_that_were_left_out_are_named(export, real):
+    with export(real, "csv", "--table", "left_out").open(encoding="utf-8-sig", newline="") as file:
+        words = [row["word"] for row in csv.DictReader(file) if row["word"].isalpha()]
+    assert words and not set(words) & set(real.words)

@@ -184,6 +184,26 @@ def test_bad_records_can_be_skipped_and_counted(spark, tmp_path):
     assert dict(result.statistics())["bad records skipped"] == 3 and result.frequency("text") == 2
 
 
+def test_a_skipped_csv_record_takes_all_its_lines_along(spark, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_bytes(
+        b'id,text\n1,"caf\xe9 one\nlost, lost"\n2,good text\n3,"lost\n\xe9\n\xe9"\n4,more text\n'
+    )
+    result = semrel_spark.build(
+        path, tmp_path / "out", lang="none", settings=TINY | {"input.bad_records": "skip"}
+    )
+    assert dict(result.statistics())["bad records skipped"] == 2
+    assert result.words == ["text", "good", "more"]
+
+
+def test_a_filter_takes_whole_numbers_that_were_saved_as_floats(spark, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("year,text\n2019.0,good text\n,lost\n2019,more text\n2019.5,lost\n")
+    settings = TINY | {"input.where": {"year": 2019}}
+    result = semrel_spark.build(path, tmp_path / "out", lang="none", settings=settings)
+    assert result.words == ["text", "good", "more"]
+
+
 def test_tagged_input(spark, tmp_path):
     sentences = [
         "The/the/DET old/old/ADJ saw/saw/NOUN cut/cut/VERB",

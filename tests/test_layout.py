@@ -7,7 +7,7 @@ import semrel_spark
 
 LAYERS = (
     "errors measures slots store settings triage vectors kernels text readers query evaluation export report "
-    "stages runtime cli __main__"
+    "tasks stages runtime cli __main__"
 ).split()
 PACKAGE = Path(semrel_spark.__file__).parent
 
@@ -26,4 +26,6 @@ def test_a_layer_imports_only_those_before_it():
         for top, *below in imports(path):
             if top == "semrel_spark" and below[0] in LAYERS:
                 assert LAYERS.index(below[0]) <= LAYERS.index(layer), path
-            assert top != "pyspark" or layer in ("stages", "runtime") or path.name == "phraser.py", path
+            assert top != "pyspark" or layer in ("tasks", "stages", "runtime") or path.name == "phraser.py", (
+                path
+            )

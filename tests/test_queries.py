@@ -11,6 +11,7 @@ from scipy.cluster import hierarchy
 
 import semrel_spark
 from semrel_spark import UnknownWord
+from semrel_spark.query.senses import BulkFinder, of_word
 
 
 def test_neighbours_make_sense(real):
@@ -87,7 +88,8 @@ def test_clusters_are_scipys_and_none_swallows_the_vocabulary(real):
     assert {frozenset(c.words) for c in real.clusters(distance=0.95)} == groups(
         hierarchy.fcluster(matrix, 0.95, "distance")
     )
-    assert by_count[0].size < 0.03 * len(words) and all(set(c.label) <= set(c.words) for c in by_count)
+    assert real.clusters(count=2000)[0].size < 0.02 * len(words)
+    assert by_count[0].size < 0.04 * len(words) and all(set(c.label) <= set(c.words) for c in by_count)
     small = real.clusters(max_size=20)
     assert sorted(word for c in small for word in c.words) == sorted(words) and small[0].size <= 20
     assert real.cluster("army", max_size=20) in small
@@ -108,6 +110,8 @@ def test_merged_pairs_of_words_come_apart(build, speeches, real, tmp_path):
         assert {min(a, b, key=lambda original: real.distance(original, word)) for word in nearest} == {a, b}
         assert sum(sense.share for sense in senses) == pytest.approx(1, abs=0.001)
     assert len(result.senses("gunboat")) == 1
+    in_bulk = BulkFinder(result)
+    assert all(of_word(in_bulk, result.ids[a], 10) == result.senses(a) for a, _ in pairs)
 
 
 def test_topical_leans_towards_topic_mates(spark, tmp_path):
@@ -165,3 +169,9 @@ def test_answers_show_and_convert_in_a_notebook(awkward):
     assert "&lt;/script&gt;" in rows._repr_html_() and "</script>" not in rows._repr_html_()
     assert "documents" in awkward._repr_html_() and "<table>" in awkward.why("plain", "null")._repr_html_()
     assert awkward.collocations().to_arrow().num_rows == 50
+
+
+def test_why_on_collocations_alone(build, cli):
+    result = build(["the salt marsh and the salt marsh"], {"run.collocations_only": True})
+    assert "is a stop word" in cli("why", result.root, "the")[1]
+    assert "occurs 2 times" in cli("why", result.root, "salt")[1]

@@ -124,6 +124,23 @@ def test_the_old_result_outlives_a_failed_run_which_then_resumes(reruns):
     assert redone(reruns.run()) == {"contexts", "scales", "neighbours", "tree", "examples"}
 
 
+def test_a_rerun_makes_good_a_lost_part(reruns):
+    first = reruns.run()
+    before = tables(first)
+    os.remove(f"{first.stored('neighbours').folder}/part-00000.parquet")
+    repaired = reruns.run()
+    assert redone(repaired) == {"neighbours", "tree"} and tables(repaired) == before
+
+
+def test_a_refused_run_does_not_take_the_place_of_the_last_result(reruns):
+    first = reruns.run()
+    reruns.add(3)
+    with pytest.raises(SemrelError, match="Not published"):
+        reruns.run({"run.max_change": 0.001})
+    reruns.run()
+    assert tables(semrel_spark.load(reruns.out, first.manifest["run"])) == tables(first)
+
+
 def test_an_open_result_outlives_its_pruning(reruns):
     opened = reruns.run()
     word = opened.words[0]

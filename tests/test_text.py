@@ -91,3 +91,13 @@ def test_languages_that_only_snowball_covers():
         ("und", STOP),
         ("haus", WORD),
     ]
+
+
+def test_a_language_that_no_library_knows_can_bring_its_own_lists(tmp_path):
+    (tmp_path / "stop.txt").write_text("il u")
+    with pytest.raises(UserError, match="Unknown language"):
+        language_for(TextSettings(lang="mt"))
+    assert language_for(TextSettings(lang="mt", stop_list=str(tmp_path / "stop.txt"))).stop_words == {
+        "il",
+        "u",
+    }

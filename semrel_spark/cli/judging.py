@@ -9,19 +9,8 @@ from semrel_spark import load
 from semrel_spark.cli.output import AsJson, Folder, Limit, say, show, show_json
 from semrel_spark.errors import SemrelError, UserError
 from semrel_spark.query.diff import compare
-from semrel_spark.query.summary import stage_times
 
 Files = list[Path] | None
-
-
-def info(folder: Folder, as_json: AsJson = False) -> None:
-    """The statistics of a result and the time of each stage. With --json, the whole record of its run."""
-    result = load(folder)
-    if as_json:
-        show_json(result.manifest)
-    else:
-        show(result.statistics(), header=False)
-        show(stage_times(result), title=f"Run {result.manifest['run']}, preset {result.settings['preset']}")
 
 
 def evaluate(

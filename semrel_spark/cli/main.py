@@ -29,7 +29,7 @@ _QUERIES = (
     queries.senses,
     queries.why,
     collocations.collocations,
-    judging.info,
+    queries.info,
 )
 for panel, commands in {
     "Build (these start Spark)": (

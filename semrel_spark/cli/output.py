@@ -74,10 +74,8 @@ def show(rows: Iterable[Any], columns: Sequence[str] = (), title: str = "", head
 
 def tree_lines(branch: Branch, marked: str, first: str = "", rest: str = "") -> Iterator[tuple[str, str]]:
     """S&R's Fig. 3: each line of the drawing, and the height of the merge that attaches it."""
-    from semrel_spark.export.trees import label
-
     if not branch.branches:
-        yield "", f"{first}─ {label(branch)}{' ◀' * (branch.words == [marked])}"
+        yield "", f"{first}─ {branch.label}{' ◀' * (branch.words == [marked])}"
         return
     yield from tree_lines(branch.branches[0], marked, first + "┬", rest + "│")
     lower = tree_lines(branch.branches[1], marked, rest + "└", rest + " ")

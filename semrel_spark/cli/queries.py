@@ -6,12 +6,12 @@ import typer
 
 from semrel_spark import load
 from semrel_spark.cli.output import AsJson, Folder, Limit, say, show, show_json, tree_lines
-from semrel_spark.export.trees import label
 from semrel_spark.query import entries
 from semrel_spark.query.comparison import Example
 from semrel_spark.query.dendrogram import Branch, Step
 from semrel_spark.query.result import Link
 from semrel_spark.query.rows import cell
+from semrel_spark.query.summary import stage_times
 
 _LONGEST_CLIMB = 12
 
@@ -45,7 +45,7 @@ def _show_climb(steps: list[Step], whole: bool) -> None:
     hidden = range(_LONGEST_CLIMB // 2, len(steps) - _LONGEST_CLIMB // 2 if not whole else 0)
     for i, step in enumerate(steps):
         if i not in hidden:
-            say(f"{step.direction:>5} {cell(step.height):>6}  {label(Branch(0, step.size, step.words, []))}")
+            say(f"{step.direction:>5} {cell(step.height):>6}  {Branch(0, step.size, step.words, []).label}")
         elif i == hidden[0]:
             say(f"{'':14}… {len(hidden):,} more merges")
 
@@ -151,7 +151,7 @@ def why(
     """Why two words are near; or, for one word, why it is or is not in the vocabulary."""
     result = load(folder)
     if b is None:
-        entry = result.lookup(a)
+        entry = result.lookup(a) if result.has_thesaurus else None
         examples = result.examples(entry) if entry else []
         reason = (
             f"{a!r} is the entry {entry!r}, seen {result.frequency(a):,} times."
@@ -175,3 +175,13 @@ def why(
         show(rows, ["pattern", "count", "score"], f"Only {word}")
     _show_examples(found.a, found.examples_a)
     _show_examples(found.b, found.examples_b)
+
+
+def info(folder: Folder, as_json: AsJson = False) -> None:
+    """The statistics of a result and the time of each stage. With --json, the whole record of its run."""
+    result = load(folder)
+    if as_json:
+        show_json(result.manifest)
+    else:
+        show(result.statistics(), header=False)
+        show(stage_times(result), title=f"Run {result.manifest['run']}, preset {result.settings['preset']}")

@@ -1,10 +1,10 @@
 """Dense word vectors in word2vec's format: a truncated SVD of the sparse ones, so only an approximation."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from semrel_spark import vectors
 from semrel_spark.query.result import Result
@@ -43,7 +43,7 @@ def reduce(result: Result, dimensions: int) -> np.ndarray:
 
     def by_cosines(basis: np.ndarray) -> np.ndarray:
         strips = np.array_split(basis, -(-basis.shape[1] // _STRIP), axis=1)
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
             return np.hstack(list(pool.map(lambda strip: matrix @ (transposed @ strip), strips)))
 
     image = np.random.default_rng(0).standard_normal((matrix.shape[0], size + _SPARE), np.float32)

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from xml.sax.saxutils import escape
 
-import numpy as np
-
 from semrel_spark.query.result import Result
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
@@ -23,18 +21,8 @@ def xml_text(text: str) -> str:
     return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def nearest_pairs(result: Result, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Pairs with one among the other's `n` nearest: lower id, higher id, distance, and if mutual."""
-    starts, neighbours, distances = result.graph
-    owners = np.repeat(np.arange(len(result.words)), np.diff(starts))
-    near = np.flatnonzero(np.arange(len(owners)) - starts[owners] < n)
-    keys = np.minimum(owners[near], neighbours[near]) << 32 | np.maximum(owners[near], neighbours[near])
-    keys, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
-    return keys >> 32, keys & 0xFFFFFFFF, distances[near[firsts]], counts == 2
-
-
 def graphml(result: Result, path: Path, n: int) -> str:
-    firsts, seconds, distances, _ = nearest_pairs(result, n)
+    firsts, seconds, distances, _ = result.nearest_pairs(n)
     with path.open("w", encoding="utf-8") as file:
         file.write(_HEAD)
         file.writelines(

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 
 from semrel_spark.errors import UserError
-from semrel_spark.export.graph import nearest_pairs
 from semrel_spark.query import entries
 from semrel_spark.query.result import Result
 from semrel_spark.store import files
@@ -44,7 +43,7 @@ def _pairs_of(result: Result, rules: list[list[str]]) -> set[tuple[int, int]]:
 
 def candidates(result: Result, n: int, min_count: int) -> list[tuple[int, int]]:
     """Pairs that are each among the `n` nearest of the other, nearest first."""
-    firsts, seconds, distances, mutual = nearest_pairs(result, n)
+    firsts, seconds, distances, mutual = result.nearest_pairs(n)
     kept = mutual & (result.counts[seconds] >= min_count)
     order = distances[kept].argsort(kind="stable")
     return list(zip(firsts[kept][order].tolist(), seconds[kept][order].tolist(), strict=True))

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from semrel_spark.query.collocations import best_first
 from semrel_spark.query.result import Result
 from semrel_spark.store.schemas import SCHEMAS
 
@@ -49,8 +50,7 @@ def _batches(result: Result, name: str) -> Iterator[pa.Table]:
     yield SCHEMAS[name].empty_table()
     if name == "collocations":  # the only table whose parts are not in order
         rows = table.read()
-        keys = pa.table({"score": rows["termhood"], "phrase": pc.binary_join(rows["words"], " ")})
-        order = pc.sort_indices(keys, [("score", "descending"), ("phrase", "ascending")]).to_numpy()
+        order = best_first(rows, rows["termhood"])
         rows = rows.combine_chunks()
         yield from map(rows.take, np.array_split(order, len(order) // 100_000 + 1))
     else:
@@ -68,6 +68,8 @@ def write(result: Result, path: Path, name: str, delimiter: str, raw: bool) -> s
         for number, rows in enumerate(_batches(result, name)):
             file.write(b"" if number else codecs.BOM_UTF8)
             options = csv.WriteOptions(include_header=number == 0, delimiter=delimiter)
+            if name == "left_out":
+                rows = rows.add_column(0, "word", result.term_index.terms["label"].take(rows["term_id"]))
             csv.write_csv(_readable(rows, labels, raw), file, options)
             written += rows.num_rows
     return f"{written:,} rows of {name}" + (", more than Excel opens" if written >= 1 << 20 else "")

@@ -44,12 +44,6 @@ def linkage(result: Result, path: Path) -> str:
     return f"the arrays linkage and words, for {len(words):,} words"
 
 
-def label(branch: Branch) -> str:
-    """A leaf's word, or a folded group in brackets."""
-    more = f" +{branch.size - len(branch.words):,}" if branch.size > len(branch.words) else ""
-    return branch.words[0] if branch.size == 1 else f"({', '.join(branch.words)}{more})"
-
-
 def _walk(branch: Branch) -> list[Branch]:
     return [branch, *(below for part in branch.branches for below in _walk(part))]
 
@@ -60,7 +54,7 @@ def svg(result: Result, path: Path, word: str, lines: int) -> str:
     leaves = [branch for branch in _walk(top) if not branch.branches]
     lowest = min((branch.height for branch in _walk(top) if branch.branches), default=0)
     span = (top.height - lowest) * 1.1 or 1
-    width = 2 * _MARGIN + _WIDTH + _LETTER * max(len(label(leaf)) for leaf in leaves) + 20
+    width = 2 * _MARGIN + _WIDTH + _LETTER * max(len(leaf.label) for leaf in leaves) + 20
     size = {"width": str(width), "height": str(bottom := _LINE * (len(leaves) + 3))}
     style = {"font-family": "sans-serif", "font-size": "12", "viewBox": f"0 0 {width} {bottom}"}
     root = ElementTree.Element("svg", size | style, xmlns="http://www.w3.org/2000/svg")
@@ -78,7 +72,7 @@ def svg(result: Result, path: Path, word: str, lines: int) -> str:
             text(
                 _MARGIN + _WIDTH + 4,
                 y,
-                label(branch),
+                branch.label,
                 **{"font-weight": "bold"} if branch.words == [entry] else {},
             )
             return _MARGIN + _WIDTH, y

@@ -9,11 +9,12 @@ the processor multiplies many words at a time.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from semrel_spark.kernels.best import offer
 from semrel_spark.kernels.jit import kernel, prefetch, unsigned
 
-TILE = 8192  # words; no more than fit in 16 bits
+TILE = 4096  # words; no more than fit in 16 bits
 _CHUNK = 32
 _DENSE_FROM = 12  # a column is dense if it has one word in this many
 
@@ -103,17 +104,19 @@ def search_tile(
             _add_dense_products(sums, columns[own], weights[own], row_of, dense)
             least = np.int32(_least(heaps, word))
             for first in range(0, len(sums), _CHUNK):
-                wanted = False
-                for i in range(_CHUNK):
-                    wanted |= sums[unsigned(first + i)] >= min(least, needed[unsigned(first + i)])
-                if wanted:
-                    for i in range(first, first + _CHUNK):
-                        if sums[unsigned(i)] >= least:
-                            offer(heaps, word, -sums[i], members[i])
-                            least = np.int32(_least(heaps, word))
-                        if sums[unsigned(i)] >= needed[unsigned(i)]:
-                            offer(heaps, members[i], -sums[i], word)
-                            needed[i] = _least(heaps, members[i])
+                wanted = np.uint32(0)  # a bit for each word of the chunk
+                for bit in range(_CHUNK):
+                    enough = sums[unsigned(first + bit)] >= min(least, needed[unsigned(first + bit)])
+                    wanted = np.uint32(wanted | np.uint32(enough) << bit)
+                while wanted:
+                    i = first + np.int64(trailing_zeros(wanted))
+                    wanted = np.uint32(wanted & wanted - 1)
+                    if sums[unsigned(i)] >= least:
+                        offer(heaps, word, -sums[i], members[i])
+                        least = np.int32(_least(heaps, word))
+                    if sums[unsigned(i)] >= needed[unsigned(i)]:
+                        offer(heaps, members[i], -sums[i], word)
+                        needed[i] = _least(heaps, members[i])
             sums[:] = 0
             if step == 0:
                 needed[word // tiles] = least

@@ -115,15 +115,18 @@ def _passing(store: Stored, measure: str, only: Filter) -> tuple[np.ndarray, np.
     return passes, scores
 
 
-def _best(store: Stored, rows: np.ndarray, scores: np.ndarray, n: int | None) -> pa.Table:
-    if n and n < len(rows):
-        rows = rows[scores[rows] >= np.partition(scores[rows], -n)[-n]]
-    found = store.stored("collocations").take(rows)
-    keys = pa.table(
-        {"score": scores[rows], "count": found["count"], "phrase": pc.binary_join(found["words"], " ")}
-    )
+def best_first(rows: pa.Table, scores: np.ndarray | pa.ChunkedArray) -> np.ndarray:
+    """The order of collocations: by score, then by count, then by code points."""
+    keys = pa.table({"score": scores, "count": rows["count"], "phrase": pc.binary_join(rows["words"], " ")})
     order = pc.sort_indices(keys, [("score", "descending"), ("count", "descending"), ("phrase", "ascending")])
-    return found.take(order[:n])
+    return np.asarray(order)
+
+
+def _best(store: Stored, rows: np.ndarray, scores: np.ndarray, n: int | None) -> pa.Table:
+    if n is not None and 0 <= n < len(rows):
+        rows = rows[scores[rows] >= np.partition(scores[rows], -n)[-n]] if n else rows[:0]
+    found = store.stored("collocations").take(rows)
+    return found.take(best_first(found, scores[rows])[:n])
 
 
 def as_rows(found: pa.Table) -> Rows[Collocation]:

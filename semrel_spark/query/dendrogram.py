@@ -38,6 +38,12 @@ class Branch(NamedTuple):
     words: list[str]
     branches: list["Branch"]
 
+    @property
+    def label(self) -> str:
+        """A leaf's word, or a folded group in brackets."""
+        more = f" +{self.size - len(self.words):,}" if self.size > len(self.words) else ""
+        return self.words[0] if self.size == 1 else f"({', '.join(self.words)}{more})"
+
 
 class Dendrogram:
     """Words are the nodes below `leaves`. Arrays are indexed by node, with -1 for no parent or child."""

@@ -166,8 +166,7 @@ def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
     expected = np.clip(terms @ np.linalg.lstsq(terms, overlaps)[0], 0, 1).round(6)
 
     def nearest(store: Stored, word: int) -> list[str]:
-        starts, neighbours, _ = store.graph
-        return [store.words[i] for i in neighbours[starts[word] : starts[word + 1]][:5]]
+        return [store.words[i] for i in store.neighbours_of(word)[0][:5]]
 
     rows = Rows(Moved)
     for i in np.argsort(overlaps - expected, kind="stable")[

@@ -75,6 +75,8 @@ def why_missing(store: Stored, typed: str) -> str:
     limits = store.settings["vocabulary"]
     count = term["count"]
     seen = f"{typed!r} occurs {count:,} time{'s' * (count != 1)}"
+    if not store.has_thesaurus:
+        return f"{seen}. This result holds collocations only, so it has no entries."
     for left in store.stored("left_out").rows_of(terms).to_pylist():
         if left["count"] >= limits["min_count"]:
             return (
@@ -90,6 +92,8 @@ def why_missing(store: Stored, typed: str) -> str:
 
 def _why_not_merged(store: Stored, typed: str, terms: list[int]) -> str:
     settings = store.settings["phrases"]
+    if not store.has_thesaurus:
+        return "This result holds collocations only, so it has no entries."
     if terms in store.stored("merges").read(["term_ids"])[0].to_pylist():
         return (
             f"{typed!r} is merged as a phrase, but the vocabulary stage found it too rare "

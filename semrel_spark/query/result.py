@@ -96,8 +96,7 @@ class Result(Stored):
         own = entries.require(self, word)
         if same_tag:
             self.require_tags()
-        starts, *columns = self.graph
-        found = zip(*(column[starts[own] : starts[own + 1]].tolist() for column in columns), strict=True)
+        found = zip(*(column.tolist() for column in self.neighbours_of(own)), strict=True)
         kept = (
             Neighbour(self.words[i], d) for i, d in found if not same_tag or self.tags[i] == self.tags[own]
         )

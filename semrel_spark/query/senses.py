@@ -18,6 +18,7 @@ from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.vectors import ONE
 
+LISTED = 10  # neighbours and contexts for each sense, in the table and the explorer
 _CLUSTERS, _SMALLEST_CLUSTER = 40, 4
 # Unrelated words have a cosine too, and more so when their lists cover much of the vocabulary.
 _CHANCE, _CROWDING, _HIGHEST_CHANCE = 0.015, 1.0, 0.1
@@ -170,8 +171,7 @@ def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
     (own,) = finder.lists(np.array([word]))
     in_window = (own.slot == slots.WINDOW) & (own.rank > 0)
     contexts, counts = own.context_id[in_window], own.count[in_window]
-    starts, neighbours, _ = store.graph
-    nearest = neighbours[starts[word] : starts[word + 1]]
+    nearest, _ = store.neighbours_of(word)
     coordinated = own.context_id[(own.slot == slots.COORDINATED) & (own.rank > 0)]
     items = np.append(contexts, np.setdiff1d(np.append(nearest, coordinated), contexts))
 

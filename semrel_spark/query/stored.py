@@ -95,3 +95,18 @@ class Stored:
         columns = ["word_id", "neighbour_id", "distance"]
         owners, neighbours, distances = arrays(self.stored("neighbours").read(columns), *columns)
         return np.searchsorted(owners, np.arange(len(self.words) + 1, dtype=np.int32)), neighbours, distances
+
+    def neighbours_of(self, word: int) -> tuple[np.ndarray, np.ndarray]:
+        """A word's row of `graph`."""
+        starts, neighbours, distances = self.graph
+        own = slice(starts[word], starts[word + 1])
+        return neighbours[own], distances[own]
+
+    def nearest_pairs(self, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Pairs with one among the other's `n` nearest: lower id, higher id, distance, and if mutual."""
+        starts, neighbours, distances = self.graph
+        owners = np.repeat(np.arange(len(self.words)), np.diff(starts))
+        near = np.flatnonzero(np.arange(len(owners)) - starts[owners] < n)
+        keys = np.minimum(owners[near], neighbours[near]) << 32 | np.maximum(owners[near], neighbours[near])
+        keys, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        return keys >> 32, keys & 0xFFFFFFFF, distances[near[firsts]], counts == 2

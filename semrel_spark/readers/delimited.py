@@ -33,7 +33,7 @@ def _find_header(source: Source, lines: Iterator[str]) -> tuple[list[str], str]:
 
 def read(source: Source) -> Iterator[Piece]:
     csv.field_size_limit(MAX_LINE)
-    lines = (line for _, line in source.lines())
+    lines = (line for _, line in source.lines(keep_rejected=True))
     names, delimiter = _find_header(source, lines)
     if not names:
         return
@@ -43,7 +43,7 @@ def read(source: Source) -> Iterator[Piece]:
     quoting = csv.QUOTE_MINIMAL if source.settings.quoted else csv.QUOTE_NONE
     rows = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)  # type: ignore[arg-type]
     while True:
-        number = source.line_count + 1
+        number, rejected = source.line_count + 1, source.passed_over["bad_records"]
         try:
             row = next(rows)
         except StopIteration:
@@ -53,6 +53,9 @@ def read(source: Source) -> Iterator[Piece]:
             raise UserError(
                 f"{source.file.uri}, line {number}: bad quoting ({error}). {_QUOTE_ADVICE}"
             ) from None
+        if source.passed_over["bad_records"] > rejected:  # one record, however many of its lines are bad
+            source.passed_over["bad_records"] = rejected + 1
+            continue
         if row == names or not any(cell.strip() for cell in row):
             continue
         if len(row) < len(names) or any(row[len(names) :]):

@@ -32,13 +32,17 @@ def needed_columns(names: Collection[str], settings: InputSettings, origin: str)
     return list(dict.fromkeys(name for field in wanted if (name := find_field(names, field))))
 
 
-def _passes(value: Any, accepted: Any) -> bool:
+def _equals(value: Any, option: Any) -> bool:
     # CSV has only text, so values compare as text in every format.
-    options = accepted if isinstance(accepted, list) else [accepted]
-    return any(
-        str(value).lower() == str(option).lower() if isinstance(option, bool) else str(value) == str(option)
-        for option in options
-    )
+    if isinstance(option, bool):
+        return str(value).lower() == str(option).lower()
+    if isinstance(option, int | float):  # pandas writes 2019.0 in a column that has gaps
+        return str(value).removesuffix(".0") == str(option).removesuffix(".0")
+    return str(value) == str(option)
+
+
+def _passes(value: Any, accepted: Any) -> bool:
+    return any(_equals(value, option) for option in (accepted if isinstance(accepted, list) else [accepted]))
 
 
 def _encode(value: Any, tokenised: bool) -> bytes | None:

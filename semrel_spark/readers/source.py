@@ -86,8 +86,11 @@ class Source:
                 f"{self.file.uri} is not {self.settings.encoding}: {error}. Check --encoding."
             ) from None
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Decoded lines, each ending in a line feed, whichever line ends the file has."""
+    def lines(self, *, keep_rejected: bool = False) -> Iterator[tuple[int, str]]:
+        """Decoded lines, each ending in a line feed, whichever line ends the file has.
+
+        A format whose records span lines needs the undecodable ones too, to see where a record ends.
+        """
         with self.open() as stream:
             if (self.start, self.end) != (0, self.file.size):
                 self._offset = self._line_start(stream, self.start, self.end)
@@ -106,7 +109,7 @@ class Source:
                     raise UserError(f"{where}: longer than the limit of {MAX_LINE:,} characters. Split it.")
                 if line.isascii() and line[-1] == "\n" and "\0" not in line:
                     yield self.line_count, line
-                elif self._is_text(line):
+                elif self._is_text(line) or keep_rejected:
                     yield self.line_count, line.removeprefix("\ufeff") + ("" if line[-1] == "\n" else "\n")
 
     def _is_text(self, line: str) -> bool:

@@ -27,7 +27,7 @@ def read(source: Source) -> Iterator[Piece]:
         extra = (
             fields[i] if 0 <= i < len(fields) and fields[i] not in _UNKNOWN else "" for i in (lemma, tag)
         )
-        return whole_token(fields[word], *extra) if word < len(fields) else None
+        return whole_token.__wrapped__(fields[word], *extra) if word < len(fields) else None
 
     space = b" "
     for number, line in source.lines():

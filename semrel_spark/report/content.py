@@ -15,7 +15,7 @@ from semrel_spark.store.tables import arrays
 from semrel_spark.text.language import Language
 
 WORDS_IN_PIECE, FORM_PIECES = 256, 64
-_NEIGHBOURS, _CONTEXTS, _PHRASES, _SENSE_WORDS = 24, 16, 12, 10
+_NEIGHBOURS, _CONTEXTS, _PHRASES = 24, 16, 12
 
 
 def _folding(language: Language) -> dict[str, str]:
@@ -88,8 +88,8 @@ def _forms(result: Result) -> list[dict[str, int]]:
 def _phrases(result: Result) -> list[list[tuple[str, int]]]:
     """For each entry, the best phrases that hold it."""
     rows = result.stored("collocations").read(["words", "term_ids", "count", "termhood"])
+    rows = rows.take(collocations.best_first(rows, rows["termhood"]))
     rows = rows.append_column("text", pc.binary_join(rows["words"], " "))
-    rows = rows.sort_by([("termhood", "descending"), ("text", "ascending")])
     starts, terms = (column.tolist() for column in result.entry_terms)
     entries = {
         tuple(terms[start:end]): i for i, (start, end) in enumerate(zip(starts, starts[1:], strict=False))
@@ -124,11 +124,10 @@ def _senses(result: Result, commonest: int) -> dict[int, Any]:
     if not commonest:
         return {}
     finder, words = senses.BulkFinder(result), range(min(commonest, len(result.words)))
-    return {word: senses.of_word(finder, word, _SENSE_WORDS) for word in words}
+    return {word: senses.of_word(finder, word, senses.LISTED) for word in words}
 
 
 def _details(result: Result, commonest: int) -> Iterator[list[dict[str, Any]]]:
-    starts, neighbours, distances = result.graph
     phrases, split, names = _phrases(result), _senses(result, commonest), result.context_words
     for first in range(0, len(result.words), WORDS_IN_PIECE):
         words = range(first, min(first + WORDS_IN_PIECE, len(result.words)))
@@ -144,10 +143,10 @@ def _details(result: Result, commonest: int) -> Iterator[list[dict[str, Any]]]:
             )
         piece = []
         for word in words:
-            near = slice(starts[word], min(starts[word + 1], starts[word] + _NEIGHBOURS))
+            neighbours, distances = (column[:_NEIGHBOURS] for column in result.neighbours_of(word))
             piece.append(
                 {
-                    "neighbours": [neighbours[near].tolist(), distances[near].round(3).tolist()],
+                    "neighbours": [neighbours.tolist(), distances.round(3).tolist()],
                     "window": [[i, count] for slot, i, count in contexts[word] if slot == slots.WINDOW],
                     "series": [[i, count] for slot, i, count in contexts[word] if slot == slots.COORDINATED],
                     "places": [

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, Union
+from typing import TYPE_CHECKING, Any, Union, cast
 
 from semrel_spark.errors import SemrelError
 from semrel_spark.query import diff
@@ -19,11 +19,10 @@ from semrel_spark.runtime.pipeline import run_stages
 from semrel_spark.runtime.session import LazySession
 from semrel_spark.runtime.workspace import Progress, Workspace, check_destination
 from semrel_spark.settings import Settings
-from semrel_spark.stages import corpus
-from semrel_spark.stages.cluster import Cluster
 from semrel_spark.store import files
 from semrel_spark.store.manifest import FORMAT_VERSION, MANIFEST, read_manifest
-from semrel_spark.text.catalogue import language_for, read_list
+from semrel_spark.tasks.cluster import Cluster
+from semrel_spark.text.catalogue import language_for, protected_phrases
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -58,35 +57,31 @@ def build(
     with plain_failures():
         root = files.normalise(out)
         language = language_for(settings.text)
-        protected = (
-            read_list(settings.phrases.protected, "phrases.protected") if settings.phrases.protected else []
-        )
+        protected = protected_phrases(settings.phrases)
         inputs = list_inputs(source, settings.input.format) if isinstance(source, Sequence) else None
         check_destination(root)
         if spark is None and "pyspark" not in sys.modules and "PYSPARK_GATEWAY_PORT" not in os.environ:
             jvm.find_java()
-        text = inputs.files if inputs else source
+        text = inputs.files if inputs else cast("DataFrame", source)
         contents = settings.model_dump(exclude={"run"}) | {"only": settings.run.collocations_only}
         identity = fingerprints.fingerprint(text, contents, language, protected)
         previous = read_manifest(root) if files.exists(f"{root}/{MANIFEST}") else None
-        described = _describe_inputs(inputs)
-        with LazySession(spark, master, root, described["bytes"], progress) as session:
+        with LazySession(spark, master, root, progress) as session:
             work = Workspace(root, Cluster(session, settings.run), progress)
             with work.lease():
-                if previous and previous["fingerprint"] == identity and _is_whole(root, previous):
+                if (
+                    previous
+                    and previous["fingerprint"] == identity
+                    and all(map(work.is_whole, previous["stages"].values()))
+                ):
                     progress("The input, the settings and the code have not changed: nothing to do.")
                     work.prune(settings.run.keep_runs, settings.run.keep_tokens)
                     return root
-                reading = (settings.input, settings.text.drop_duplicates)
-                if inputs:
-                    key = fingerprints.fingerprint(settings.input)
-                    read = work.stage("corpus", corpus.from_files, key, text, *reading)
-                else:
-                    read = work.stage("corpus", corpus.from_frame, text, *reading)
-                chosen = run_stages(work, read, settings, language, protected)
+                chosen = run_stages(work, text, settings, language, protected)
                 manifest = {
                     "format_version": FORMAT_VERSION,
                     "run": work.run_id,
+                    "replaces": previous["run"] if previous else None,
                     "fingerprint": identity,
                     "finished": datetime.now(UTC).isoformat(timespec="seconds"),
                     "seconds": round(time.perf_counter() - began, 2),
@@ -95,7 +90,7 @@ def build(
                     )
                     | {"python": platform.python_version(), "code": fingerprints.code_version()},
                     "settings": chosen.model_dump(),
-                    "inputs": described,
+                    "inputs": _describe_inputs(inputs),
                     "spark_seconds": round(session.seconds, 2),
                     "stages": work.records,
                 }
@@ -114,7 +109,3 @@ def _check_change(root: str, run: str, limit: float) -> None:
             f"Look at it with `semrel diff {root} {root} --new-run {run}`. "
             "To publish it, run again with a higher limit."
         )
-
-
-def _is_whole(root: str, manifest: dict[str, Any]) -> bool:
-    return all(files.exists(f"{root}/{stage['path']}/stage.json") for stage in manifest["stages"].values())

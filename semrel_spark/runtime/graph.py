@@ -11,10 +11,10 @@ from semrel_spark.errors import UserError
 from semrel_spark.query.stored import Stored
 from semrel_spark.runtime.failures import plain_failures
 from semrel_spark.runtime.session import start_session
-from semrel_spark.stages.cluster import numbered_tasks, task_numbers
 from semrel_spark.store import files
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import open_part, part_uris
+from semrel_spark.tasks.cluster import numbered_tasks, task_numbers
 
 if TYPE_CHECKING:
     from graphframes import GraphFrame
@@ -114,7 +114,7 @@ def run_job(
     if "://" not in out and files.exists(files.normalise(out)):
         raise UserError(f"--out {out} exists already. Name a new folder.")
     extra = {"spark.jars": jars} if jars else {"spark.jars.packages": maven_package()}
-    with plain_failures(), start_session(master, 4 << 30, extra) as spark:
+    with plain_failures(), start_session(master, extra) as spark:
         spark.conf.set("spark.sql.shuffle.partitions", spark.sparkContext.defaultParallelism)
         words = analyse(graph_frame(spark, result), distance, nearest).cache()
         words.write.parquet(out)

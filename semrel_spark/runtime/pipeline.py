@@ -1,14 +1,16 @@
 """The stages in order. Each gets only what it depends on, and is redone only if that has changed."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from semrel_spark.readers.source import InputFile
 from semrel_spark.runtime.fingerprints import fingerprint
 from semrel_spark.runtime.workspace import Workspace
 from semrel_spark.settings import Settings
 from semrel_spark.stages import (
     collocations,
     contexts,
+    corpus,
     examples,
     lexicon,
     merges,
@@ -16,6 +18,7 @@ from semrel_spark.stages import (
     ngrams,
     pairs,
     phrases,
+    scales,
     tree,
     vocabulary,
 )
@@ -23,11 +26,23 @@ from semrel_spark.store.stream import Stream
 from semrel_spark.store.tables import Output
 from semrel_spark.text.language import Language
 
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
 
 def run_stages(
-    work: Workspace, text: Output, given: Settings, language: Language, protected: list[str]
+    work: Workspace,
+    source: "list[InputFile] | DataFrame",
+    given: Settings,
+    language: Language,
+    protected: list[str],
 ) -> Settings:
-    """Everything after reading. Returns the settings with the thresholds that were chosen."""
+    """Returns the settings with the thresholds that were chosen."""
+    reading = (given.input, given.text.drop_duplicates)
+    if isinstance(source, list):
+        text = work.stage("corpus", corpus.from_files, fingerprint(given.input), source, *reading)
+    else:
+        text = work.stage("corpus", corpus.from_frame, source, *reading)
     words = work.stage("lexicon", lexicon.run, text, language, fingerprint(language))
     stream = Stream(text, words)
     settings = given.for_corpus(words.facts["words"], text.facts["documents"])
@@ -60,7 +75,7 @@ def _thesaurus(
     counted = work.stage("pairs", pairs.run, stream, merged, entries, settings.window, settings.text.lang)
     best = work.stage("contexts", contexts.run, entries, counted, settings.contexts, settings.window.size)
     lists, distance = neighbours.Lists(entries, best), settings.neighbours.distance
-    scaled = work.stage("scales", neighbours.scale, lists) if distance == "cosine" else None
+    scaled = work.stage("scales", scales.run, lists) if distance == "cosine" else None
     nearest = work.stage("neighbours", neighbours.run, lists, scaled, settings.neighbours)
     grown = beside.submit(work.stage, "tree", tree.run, lists.words, nearest, settings.tree, distance)
     if settings.examples.count:

@@ -23,7 +23,7 @@ def prepare() -> Path:
     recording = {
         "spark.driver.defaultJavaOptions": f'-XX:TieredStopAtLevel=1 "-XX:ArchiveClassesAtExit={draft}"'
     }
-    with tempfile.TemporaryDirectory() as scratch, start_session(None, 0, recording) as spark:
+    with tempfile.TemporaryDirectory() as scratch, start_session(None, recording) as spark:
         Path(scratch, "text.txt").write_text(" ".join(words))
         for preset in ("tuned", "paper"):
             settings = load_settings({"text.lang": "en", "preset": preset})

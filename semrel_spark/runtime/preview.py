@@ -13,7 +13,7 @@ from semrel_spark.readers.source import InputFile, Source
 from semrel_spark.settings import Settings
 from semrel_spark.stages.lexicon import check_analysis
 from semrel_spark.store.stream import BREAK
-from semrel_spark.text.catalogue import language_for
+from semrel_spark.text.catalogue import language_for, protected_phrases
 from semrel_spark.text.language import PUNCTUATION, STOP, Analysis
 from semrel_spark.text.tokens import DOCUMENT_MARK, tokenise
 
@@ -48,6 +48,7 @@ def _sample(file: InputFile, settings: Settings, limit: int) -> tuple[list[bytes
 
 def preview(locations: Sequence[str], settings: Settings) -> Preview:
     language = language_for(settings.text)
+    protected_phrases(settings.phrases)
     inputs = list_inputs(locations, settings.input.format)
     kinds: dict[str, list[InputFile]] = {}
     for file in inputs.files:

@@ -13,16 +13,14 @@ from semrel_spark.runtime.failures import plain_failures
 from semrel_spark.runtime.session import LazySession
 from semrel_spark.runtime.workspace import Progress, Workspace
 from semrel_spark.settings import RunSettings
-from semrel_spark.stages.cluster import Cluster, balanced_ranges
-from semrel_spark.stages.worker_cache import held
 from semrel_spark.store.manifest import read_manifest
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import write_part
+from semrel_spark.tasks.cluster import Cluster, balanced_ranges
+from semrel_spark.tasks.worker_cache import held
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
-
-LISTED = 10
 
 
 @held
@@ -35,7 +33,7 @@ def _write(out: str, run: tuple[str, str], bounds: list[int], block: int) -> int
     rows = [
         (word, finder.store.words[word], number, *sense)
         for word in range(bounds[block], bounds[block + 1])
-        for number, sense in enumerate(senses.of_word(finder, word, LISTED), 1)
+        for number, sense in enumerate(senses.of_word(finder, word, senses.LISTED), 1)
     ]
     return write_part(
         out, "senses", block, dict(zip(SCHEMAS["senses"].names, zip(*rows, strict=True), strict=True))
@@ -59,7 +57,7 @@ def add_senses(
     if "senses" in store.tables:
         progress("This result has its senses already: nothing to do.")
         return
-    with plain_failures(), LazySession(spark, master, store.root, 0, progress) as session:
+    with plain_failures(), LazySession(spark, master, store.root, progress) as session:
         work = Workspace(store.root, Cluster(session, RunSettings()), progress)
         with work.lease():
             work.stage("senses", _run, (store.root, manifest["run"]), words)

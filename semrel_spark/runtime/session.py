@@ -30,9 +30,10 @@ SQL_SETTINGS = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": "200000",
     "spark.sql.shuffle.partitions": "8",
     "spark.sql.codegen.wholeStage": "false",  # compiling a plan takes longer than passing its few rows
+    "spark.sql.classic.shuffleDependency.fileCleanup.enabled": "true",  # each shuffle is read once
 }
 _BORROWING = threading.Lock()
-_BORROWERS: dict["SparkSession", tuple[int, dict[str, str]]] = {}
+_BORROWERS: dict["SparkSession", tuple[int, dict[str, str | None]]] = {}
 _STORE_VARIABLES = ("AWS_ENDPOINT_URL", "AWS_REGION", "AWS_DEFAULT_REGION")
 _MALLOC = ("hugetlb=1", "mmap_max=0", f"trim_threshold={1 << 30}")
 
@@ -46,15 +47,15 @@ def _memory() -> int:
     return total
 
 
-def _local_settings(master: str | None, input_bytes: int) -> dict[str, str]:
+def _local_settings(master: str | None) -> dict[str, str]:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     # The JVM only passes blocks along and spills the rest; most memory goes to the Python workers.
     cores = max(1, min(usable, _memory() // (2 << 30)))
-    heap_mb = 512 + cores * 192 + min(cores * 384, input_bytes >> 23)
+    heap_mb = 512 + cores * 192  # it may grow to twice this, as GraphFrames needs
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     return {
         "spark.master": master or f"local[{cores}]",
-        "spark.driver.memory": f"{heap_mb}m",
+        "spark.driver.memory": f"{2 * heap_mb}m",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
@@ -81,14 +82,11 @@ def _socket_settings() -> dict[str, str]:
     return {"spark.python.unix.domain.socket.enabled": "true", "spark.python.unix.domain.socket.dir": folder}
 
 
-def start_session(
-    master: str | None, input_bytes: int, extra: dict[str, str] | None = None
-) -> "SparkSession":
+def start_session(master: str | None, extra: dict[str, str] | None = None) -> "SparkSession":
     """Under spark-submit, the session that it set up. Otherwise a quiet one, local unless told."""
     from pyspark.sql import SparkSession
 
     settings = {"spark.app.name": "semrel", "spark.ui.showConsoleProgress": "false"}
-    settings["spark.sql.classic.shuffleDependency.fileCleanup.enabled"] = "true"  # each is read once
     settings |= {"spark.master": master} if master else {}
     # Where an object store is. Credentials are not passed on: Spark's settings are no place for them.
     settings |= {
@@ -96,7 +94,7 @@ def start_session(
     }
     if "PYSPARK_GATEWAY_PORT" not in os.environ:
         if master is None or master.startswith("local"):
-            settings |= _local_settings(master, input_bytes) | _socket_settings()
+            settings |= _local_settings(master) | _socket_settings()
             os.environ["PYSPARK_PYTHON"] = sys.executable
         jvm.start_context(settings | (extra or {}))
     return SparkSession.builder.config(map=dict(settings)).getOrCreate()
@@ -136,7 +134,7 @@ def _check_executors(spark: "SparkSession", root: str) -> None:
 def _borrowed(spark: "SparkSession") -> Iterator[None]:
     """SQL_SETTINGS for as long as any build uses this session. The last to leave restores its own."""
     with _BORROWING:
-        users, before = _BORROWERS.get(spark) or (0, {key: str(spark.conf.get(key)) for key in SQL_SETTINGS})
+        users, before = _BORROWERS.get(spark) or (0, {key: spark.conf.get(key, None) for key in SQL_SETTINGS})
         _BORROWERS[spark] = users + 1, before
         for key, value in SQL_SETTINGS.items():
             spark.conf.set(key, value)
@@ -147,8 +145,8 @@ def _borrowed(spark: "SparkSession") -> Iterator[None]:
             if users := _BORROWERS.pop(spark)[0] - 1:
                 _BORROWERS[spark] = users, before
             else:
-                for key, value in before.items():
-                    spark.conf.set(key, value)
+                for key, own in before.items():
+                    spark.conf.unset(key) if own is None else spark.conf.set(key, own)
 
 
 class LazySession(contextlib.ExitStack):
@@ -159,11 +157,10 @@ class LazySession(contextlib.ExitStack):
         given: "SparkSession | None",
         master: str | None,
         root: str,
-        input_bytes: int,
         progress: Callable[[str], None],
     ) -> None:
         super().__init__()
-        self._given, self._master, self._input_bytes, self._progress = given, master, input_bytes, progress
+        self._given, self._master, self._progress = given, master, progress
         self._root = root
         self._spark: SparkSession | None = None
         self._lock = threading.Lock()
@@ -182,7 +179,7 @@ class LazySession(contextlib.ExitStack):
         if spark is None:
             with ThreadPoolExecutor(1) as meanwhile:  # Python would only wait for Java
                 meanwhile.submit(importlib.import_module, "sklearn.mixture")
-                spark = start_session(self._master, self._input_bytes)
+                spark = start_session(self._master)
             self.callback(_stop, spark)
         self.enter_context(_borrowed(spark))
         if not re.fullmatch(r"local(\[.*])?", spark.sparkContext.master or ""):
@@ -193,4 +190,4 @@ class LazySession(contextlib.ExitStack):
 
 
 if __name__ == "__main__":  # for scripts/submit.sh
-    print(*(f"{key}={value}" for key, value in _local_settings(sys.argv[1], 1 << 30).items()), sep="\n")
+    print(*(f"{key}={value}" for key, value in _local_settings(sys.argv[1]).items()), sep="\n")

@@ -22,14 +22,14 @@ from pyarrow import fs
 
 from semrel_spark.errors import SemrelError, UserError
 from semrel_spark.runtime.fingerprints import fingerprint
-from semrel_spark.stages.cluster import Cluster
 from semrel_spark.stages.reading import UNIT_RECORD
 from semrel_spark.store import files
-from semrel_spark.store.manifest import MANIFEST, MARKER
+from semrel_spark.store.manifest import MANIFEST, MARKER, STAGE_RECORD
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, part_uris
+from semrel_spark.tasks.cluster import Cluster
 
-_RECORDS = {"stages": "stage.json", "tokens": UNIT_RECORD}
+_RECORDS = {"stages": STAGE_RECORD, "tokens": UNIT_RECORD}
 _RENEW_SECONDS = 60
 _LEASE_SECONDS = 3600
 
@@ -54,7 +54,6 @@ class Workspace:
     def __init__(self, root: str, cluster: Cluster, progress: Progress) -> None:
         self.root, self._cluster, self._progress = root, cluster, progress
         self.run_id = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}"
-        self.outputs: dict[str, Output] = {}
         self.records: dict[str, dict[str, Any]] = {}
 
     @contextlib.contextmanager
@@ -79,11 +78,18 @@ class Workspace:
             renewer.join()
             files.delete(uri)
 
+    def is_whole(self, record: dict[str, Any]) -> bool:
+        """Whether a stage's folder still holds all that its record lists."""
+        folder = f"{self.root}/{record['path']}"
+        return files.exists(f"{folder}/{STAGE_RECORD}") and all(
+            len(part_uris(f"{folder}/{table}")) == parts for table, parts in record["parts"].items()
+        )
+
     def _finished(self, prefix: str) -> dict[str, Any] | None:
         for name in files.listing(f"{self.root}/stages"):
-            if name.startswith(prefix) and files.exists(uri := f"{self.root}/stages/{name}/stage.json"):
+            if name.startswith(prefix) and files.exists(uri := f"{self.root}/stages/{name}/{STAGE_RECORD}"):
                 record: dict[str, Any] = files.read_json(uri)
-                if all(
+                if self.is_whole(record) and all(
                     files.exists(f"{self.root}/{u}/{UNIT_RECORD}") for u in record["facts"].get("needs", ())
                 ):
                     return record
@@ -112,16 +118,15 @@ class Workspace:
                 "facts": facts,
                 "parts": parts,
             }
-            files.write_json(f"{folder}/stage.json", record)
+            files.write_json(f"{folder}/{STAGE_RECORD}", record)
             self._progress(f"{name:<13}{record['seconds']:6.1f} s {facts['rows']:>13,} rows")
         self.records[name] = record | {"reused": reused}
-        self.outputs[name] = Output(f"{self.root}/{record['path']}", record["facts"], record["parts"])
-        return self.outputs[name]
+        return Output(f"{self.root}/{record['path']}", record["facts"], record["parts"])
 
     def record_run(self, manifest: dict[str, Any]) -> None:
         """Keep a finished run, so that it can be opened by name, without making it the current one."""
         for record in self.records.values():
-            if not files.exists(f"{self.root}/{record['path']}/stage.json"):
+            if not files.exists(f"{self.root}/{record['path']}/{STAGE_RECORD}"):
                 raise SemrelError(f"{self.root}/{record['path']} was deleted during the run. Run again.")
         files.write_json(f"{self.root}/runs/{self.run_id}.json", manifest)
 
@@ -149,6 +154,8 @@ class Workspace:
         earlier = [
             uri for name, uri in reversed(runs.items()) if _is_run(name) and name != f"{current['run']}.json"
         ]
+        # The result before this one matters more than later runs that were refused.
+        earlier.sort(key=lambda uri: not uri.endswith(f"/{current.get('replaces')}.json"))
         kept = [current, *map(files.read_json, earlier[: keep_runs - 1])]
         used = {stage["path"] for run in kept for stage in run["stages"].values()}
         if keep_tokens:

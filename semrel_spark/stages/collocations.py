@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from semrel_spark import measures, triage
 from semrel_spark.settings import CollocationSettings, TriageSettings
-from semrel_spark.stages.cluster import Cluster, joined
 from semrel_spark.stages.phrases import counts_of, weakest_counts_of
 from semrel_spark.store import files
 from semrel_spark.store.tables import Output, arrays, part_uris, write_part
+from semrel_spark.tasks.cluster import Cluster, joined
 
 SAMPLE = 20_000
 _FLOOR = 0.001  # names and nested phrases come last, but in order

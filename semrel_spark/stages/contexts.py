@@ -18,10 +18,10 @@ from semrel_spark.errors import UserError
 from semrel_spark.kernels import bands
 from semrel_spark.settings import ContextSettings
 from semrel_spark.stages.association import Scorer
-from semrel_spark.stages.cluster import Cluster, numbered_tasks, task_numbers
 from semrel_spark.stages.vocabulary import load_vocabulary
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, arrays, open_part, part_uris, write_part
+from semrel_spark.tasks.cluster import Cluster, numbered_tasks, task_numbers
 
 _BANDS = "block int, list int, band int, size int, batch int, contexts binary"
 _BATCH = 1 << 17  # pairs; the arrays of one batch fit in the processor's cache

@@ -15,9 +15,10 @@ from semrel_spark.kernels.scan import HASH_BASE
 from semrel_spark.readers.source import InputFile
 from semrel_spark.settings import InputSettings
 from semrel_spark.stages import reading
-from semrel_spark.stages.cluster import Cluster
 from semrel_spark.store import files
+from semrel_spark.store.manifest import root_of
 from semrel_spark.store.tables import arrays
+from semrel_spark.tasks.cluster import Cluster
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -51,7 +52,7 @@ def _documents(root: str, units: Sequence[reading.Unit]) -> tuple[list[list[Any]
 
 
 def _assemble(out: str, units: Sequence[reading.Unit], drop_duplicates: bool) -> dict[str, Any]:
-    segments, documents = _documents(out.rsplit("/", 2)[0], units)
+    segments, documents = _documents(root_of(out), units)
     starts, hashes, lengths, used = documents.T
     files.write_arrow(
         f"{out}/documents.arrow",
@@ -111,13 +112,11 @@ def from_files(
     settings: InputSettings,
     drop_duplicates: bool,
 ) -> dict[str, Any]:
-    units, volume = reading.read_files(cluster, out.rsplit("/", 2)[0], key, inputs, settings)
+    units, volume = reading.read_files(cluster, root_of(out), key, inputs, settings)
     return _assemble(out, units, drop_duplicates) | dict(volume)
 
 
 def from_frame(
     cluster: Cluster, out: str, frame: "DataFrame", settings: InputSettings, drop_duplicates: bool
 ) -> dict[str, Any]:
-    return _assemble(
-        out, reading.read_frame(cluster, out.rsplit("/", 2)[0], frame, settings), drop_duplicates
-    )
+    return _assemble(out, reading.read_frame(cluster, root_of(out), frame, settings), drop_duplicates)

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from semrel_spark.kernels import sampling
 from semrel_spark.kernels.best import NONE
-from semrel_spark.stages.cluster import Blocks, Cluster, balanced_ranges, joined
 from semrel_spark.stages.lexicon import load_forms
 from semrel_spark.stages.merges import merged_text
 from semrel_spark.stages.vocabulary import load_vocabulary
 from semrel_spark.store import files
 from semrel_spark.store.stream import BREAK, Shard, Stream
 from semrel_spark.store.tables import Output, arrays, lists, write_part
+from semrel_spark.tasks.cluster import Blocks, Cluster, balanced_ranges, joined
 
 WIDTH = 14  # tokens on each side, at most
 _SENTENCE_ENDS = [".", "!", "?", "\u061f", "\u3002", "\u0964"]

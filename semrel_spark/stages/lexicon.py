@@ -16,10 +16,11 @@ import pyarrow.compute as pc
 
 from semrel_spark.errors import UserError
 from semrel_spark.kernels import tally
-from semrel_spark.stages.cluster import Blocks, Cluster, by_block
 from semrel_spark.store import files
+from semrel_spark.store.manifest import STAGE_RECORD
 from semrel_spark.store.stream import BREAK, Segment, segments
 from semrel_spark.store.tables import Output, arrays, part_uris, write_part
+from semrel_spark.tasks.cluster import Blocks, Cluster, by_block
 from semrel_spark.text.language import PUNCTUATION, WORD, Analysis, Language
 from semrel_spark.text.tokens import hash_forms
 
@@ -76,7 +77,7 @@ def _earlier_analyses(out: str, key: str) -> str | None:
     """The folder of analyses that an earlier run made with the same language and code, if one is kept."""
     stages = out.rpartition("/")[0]
     folders = (f"{stages}/{name}" for name in files.listing(stages) if name.startswith("lexicon-"))
-    finished = (folder for folder in folders if files.exists(f"{folder}/stage.json"))
+    finished = (folder for folder in folders if files.exists(f"{folder}/{STAGE_RECORD}"))
     return next((found for folder in finished if files.exists(found := f"{folder}/{key}")), None)
 
 

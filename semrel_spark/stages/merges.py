@@ -8,14 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark import measures
-from semrel_spark.errors import UserError
 from semrel_spark.settings import PhraseSettings
-from semrel_spark.stages.cluster import Cluster
 from semrel_spark.stages.lexicon import load_terms
 from semrel_spark.stages.phrases import counts_of, weakest_counts_of
 from semrel_spark.store import files
 from semrel_spark.store.stream import DOCUMENT, Shard, Stream
 from semrel_spark.store.tables import Output, part_uris, write_part
+from semrel_spark.tasks.cluster import Cluster
 from semrel_spark.text.language import WORD, Language
 from semrel_spark.text.phrases import Merger
 from semrel_spark.text.terms import TermIndex
@@ -59,9 +58,7 @@ def run(
     accepted = _accepted(phrases, settings, language)
     index = TermIndex(language, lexicon.table("forms"), lexicon.table("terms"))
     for line in protected:
-        if len(words := words_of(line)) < 2:
-            raise UserError(f"phrases.protected: {line!r} is one word; each line should hold a phrase.")
-        if all(terms := index.term_ids(words)):  # a phrase with a word that the corpus lacks cannot occur
+        if all(terms := index.term_ids(words_of(line))):  # with a word that the corpus lacks, it cannot occur
             accepted[tuple(terms)] = 2.0, 0, language.spelling(" ".join(line.split()))
 
     def precedence(phrase: Phrase) -> tuple[Any, ...]:

@@ -15,13 +15,11 @@ from semrel_spark.errors import UserError
 from semrel_spark.kernels import cosine, ranks
 from semrel_spark.kernels.best import NONE
 from semrel_spark.settings import NeighbourSettings
-from semrel_spark.stages.cluster import Blocks, Cluster, balanced_ranges
-from semrel_spark.stages.vocabulary import load_vocabulary
-from semrel_spark.stages.worker_cache import held
 from semrel_spark.store.tables import Output, arrays, write_part
+from semrel_spark.tasks.cluster import Blocks, Cluster, balanced_ranges
+from semrel_spark.tasks.worker_cache import held
 
 MAX_EDGES = 50_000_000  # the driver sorts them all for the tree
-_PROBE_TILES, _PROBE_NEIGHBOURS = 2, 3
 
 
 class Lists(NamedTuple):
@@ -39,7 +37,8 @@ def _load_vectors(lists: Lists) -> vectors.Vectors:
     return vectors.from_contexts(lists.contexts.table("contexts").read(vectors.COLUMNS), lists.words, ids)
 
 
-def _search_tiles(lists: Lists, scaled: Output | None, size: int, tiles: int, own: range) -> np.ndarray:
+def search_tiles(lists: Lists, scaled: Output | None, size: int, tiles: int, own: range) -> np.ndarray:
+    """Each word's `size` best candidates from the tiles `own`. Without scales, those tiles are probes."""
     found = _load_vectors(lists)
     if scaled:
         found = found.scaled(*arrays(scaled.table("scales").read(), "scale"))
@@ -49,20 +48,9 @@ def _search_tiles(lists: Lists, scaled: Output | None, size: int, tiles: int, ow
     return heaps
 
 
-def scale(cluster: Cluster, out: str, lists: Lists) -> dict[str, Any]:
-    """The table `scales`. Hubs are told by their cosines with probe words: about one word in 16."""
-    tiles = min(max(lists.words // 1000, _PROBE_TILES), 32)
-    search = partial(_search_tiles, lists, None, _PROBE_NEIGHBOURS, tiles)
-    heaps = np.hstack(cluster.each(search, [range(tile, tile + 1) for tile in range(_PROBE_TILES)]))
-    products = np.maximum(-(np.sort(heaps)[:, :_PROBE_NEIGHBOURS] >> 32), 0)
-    counts = load_vocabulary(lists.vocabulary).counts[: lists.words]
-    scales = vectors.scales(counts, 1 - vectors.distance(products.mean(axis=1)))
-    return {"rows": write_part(out, "scales", 0, {"word_id": np.arange(lists.words), "scale": scales})}
-
-
 def _by_cosine(lists: Lists, scaled: Output, size: int, tasks: int, bounds: list[int], task: int) -> Blocks:
     tiles = tasks * math.ceil(lists.words / cosine.TILE / tasks)
-    heaps = _search_tiles(lists, scaled, size, tiles, range(task, tiles, tasks))
+    heaps = search_tiles(lists, scaled, size, tiles, range(task, tiles, tasks))
     return enumerate(np.split(heaps, bounds[1:-1]))
 
 

@@ -13,12 +13,12 @@ import pyarrow as pa
 
 from semrel_spark.errors import UserError
 from semrel_spark.kernels import tally, trie
-from semrel_spark.stages.cluster import Blocks, Cluster, by_block, joined
 from semrel_spark.stages.lexicon import load_terms
-from semrel_spark.stages.worker_cache import held
 from semrel_spark.store import files
 from semrel_spark.store.stream import Shard, Stream
 from semrel_spark.store.tables import arrays, part_uris
+from semrel_spark.tasks.cluster import Blocks, Cluster, by_block, joined
+from semrel_spark.tasks.worker_cache import held
 from semrel_spark.text.language import PUNCTUATION, WORD
 from semrel_spark.text.phrases import walk
 

@@ -17,12 +17,12 @@ from semrel_spark import slots
 from semrel_spark.kernels import windows
 from semrel_spark.kernels.windows import EDGE
 from semrel_spark.settings import WindowSettings
-from semrel_spark.stages.cluster import Blocks, Cluster, balanced_ranges, joined
 from semrel_spark.stages.merges import merged_text
 from semrel_spark.stages.vocabulary import load_vocabulary
 from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.stream import BREAK, DOCUMENT, Shard, Stream
 from semrel_spark.store.tables import Output, write_batches, write_part
+from semrel_spark.tasks.cluster import Blocks, Cluster, balanced_ranges, joined
 from semrel_spark.text.conjunctions import conjunctions
 
 ADJACENT = 60  # the harmonic weight at distance 1; weights are integers so that sums are exact

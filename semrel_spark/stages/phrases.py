@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 
 from semrel_spark import measures
 from semrel_spark.kernels import tally, trie
-from semrel_spark.stages import spread
-from semrel_spark.stages.cluster import Blocks, Cluster, by_block, joined
 from semrel_spark.stages.lexicon import load_forms, load_terms
 from semrel_spark.stages.ngrams import load_level
 from semrel_spark.store import files
 from semrel_spark.store.stream import Shard, Stream
 from semrel_spark.store.tables import Output, arrays, lists
+from semrel_spark.tasks import spread
+from semrel_spark.tasks.cluster import Blocks, Cluster, by_block, joined
 from semrel_spark.text.language import WORD
 from semrel_spark.text.phrases import walk
 

@@ -20,9 +20,9 @@ from semrel_spark.kernels.scan import hash_documents
 from semrel_spark.readers import formats, parquet, records
 from semrel_spark.readers.source import InputFile, Piece, Source
 from semrel_spark.settings import InputSettings
-from semrel_spark.stages.cluster import Blocks, Cluster, collect, map_partitions
 from semrel_spark.store import files
 from semrel_spark.store.stream import DOCUMENT
+from semrel_spark.tasks.cluster import Blocks, Cluster, collect, map_partitions
 from semrel_spark.text.tokens import DOCUMENT_MARK, Tokens, hash_forms, tokenise
 
 if TYPE_CHECKING:

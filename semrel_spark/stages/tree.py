@@ -17,8 +17,8 @@ import numpy as np
 
 from semrel_spark.kernels import linkage
 from semrel_spark.settings import TreeSettings
-from semrel_spark.stages.cluster import Cluster
 from semrel_spark.store.tables import Output, arrays, write_part
+from semrel_spark.tasks.cluster import Cluster
 from semrel_spark.vectors import ONE
 
 _DRAFTS, _VOTES = 2, 3

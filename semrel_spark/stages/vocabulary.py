@@ -10,13 +10,13 @@ import pyarrow as pa
 from semrel_spark.errors import UserError
 from semrel_spark.kernels import trie
 from semrel_spark.settings import VocabularySettings
-from semrel_spark.stages import spread
-from semrel_spark.stages.cluster import Blocks, Cluster, joined
 from semrel_spark.stages.lexicon import load_terms
 from semrel_spark.stages.merges import merged_text
 from semrel_spark.store import files
 from semrel_spark.store.stream import Shard, Stream
 from semrel_spark.store.tables import Output, arrays, part_uris, write_part
+from semrel_spark.tasks import spread
+from semrel_spark.tasks.cluster import Blocks, Cluster, joined
 from semrel_spark.text.language import WORD
 
 _MAX_MARKERS = 20_000  # the commonest; the rest are numbers

@@ -9,6 +9,11 @@ from semrel_spark.store import files
 FORMAT_VERSION = 1
 MANIFEST = "semrel.json"
 MARKER = ".semrel"  # written first: the folder is ours, though it may hold no result yet
+STAGE_RECORD = "stage.json"  # written last in a stage's folder
+
+
+def root_of(stage_folder: str) -> str:
+    return stage_folder.rsplit("/", 2)[0]
 
 
 def read_manifest(root: str, run: str | None = None) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from semrel_spark.store import files
+from semrel_spark.store.manifest import root_of
 from semrel_spark.store.tables import Output
 
 # The same ids in every dictionary of forms, and among terms.
@@ -45,7 +46,7 @@ class Shard(NamedTuple):
 
 @functools.lru_cache(maxsize=1)
 def segments(corpus: Output) -> list[Segment]:
-    root = corpus.folder.rsplit("/", 2)[0]
+    root = root_of(corpus.folder)
     stored = files.read_json(f"{corpus.folder}/segments.json")
     return [Segment(f"{root}/{path}", *rest) for path, *rest in stored]
 

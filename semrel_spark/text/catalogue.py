@@ -8,9 +8,10 @@ import stopwordsiso
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from semrel_spark.errors import UserError
-from semrel_spark.settings import TextSettings
+from semrel_spark.settings import PhraseSettings, TextSettings
 from semrel_spark.store import files
 from semrel_spark.text.language import Language
+from semrel_spark.text.tokens import words_of
 
 # The libraries do not all use the same codes.
 _SIMPLEMMA_CODES = {"hr": "hbs", "sr": "hbs", "bs": "hbs", "no": "nb"}
@@ -41,6 +42,14 @@ def read_list(uri: str, setting: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("# ")]
 
 
+def protected_phrases(settings: PhraseSettings) -> list[str]:
+    lines = read_list(settings.protected, "phrases.protected") if settings.protected else []
+    for line in lines:
+        if len(words_of(line)) < 2:
+            raise UserError(f"phrases.protected: {line!r} is one word; each line should hold a phrase.")
+    return lines
+
+
 def _stop_words(settings: TextSettings) -> list[str]:
     if settings.stop_list == "none":
         return []
@@ -65,7 +74,9 @@ def _lemma_table(uri: str, language: Language) -> dict[str, str]:
 def language_for(settings: TextSettings) -> Language:
     code = settings.lang
     available = _lemmatizers(code)
-    if code != "none" and len(available) == 1 and not stopwordsiso.has_lang(code):
+    stop_list = _stop_words(settings)
+    is_known = len(available) > 1 or stopwordsiso.has_lang(code) or stop_list or settings.lemma_table
+    if code != "none" and not is_known:
         raise UserError(
             f"Unknown language {code!r}. Give an ISO 639 code such as en, cs or ar, "
             "or --lang none to count words as they are written."
@@ -76,7 +87,7 @@ def language_for(settings: TextSettings) -> Language:
             f"text.lemmatizer: {name} does not cover {code!r}. Choose from {', '.join(available)}."
         )
     language = Language(code, name, available[name])
-    stop_words = frozenset(map(language.key, _stop_words(settings)))
+    stop_words = frozenset(map(language.key, stop_list))
     return replace(
         language,
         stop_words=stop_words,

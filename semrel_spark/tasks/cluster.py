@@ -16,8 +16,8 @@ import numpy as np
 import pyarrow as pa
 
 from semrel_spark.settings import RunSettings
-from semrel_spark.stages.worker_cache import keep_imports
 from semrel_spark.store.stream import Shard, Stream
+from semrel_spark.tasks.worker_cache import keep_imports
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from semrel_spark.kernels import tally
-from semrel_spark.stages.cluster import by_block, joined
 from semrel_spark.store.stream import DOCUMENT, Shard, Stream
+from semrel_spark.tasks.cluster import by_block, joined
 
 
 class Spread:
