@@ -37,7 +37,8 @@ def _timed(function: Callable[..., Any]) -> Callable[..., Any]:
         start = time.thread_time()
         value = function(*arguments)
         paths = (Path(frame.filename) for frame in traceback.extract_stack())
-        stage = next(path.stem for path in paths if path.parent.name == "stages")
+        stages = (path.stem for path in paths if path.parent.name == "stages")
+        stage = next(stages, "vocabulary")  # its task returns a generator of `tasks.spread`
         if stage == "neighbours" and arguments[-1] is True:  # it is probing
             stage = "scales"
         _record(_STAGE_OF.get(stage, stage), time.thread_time() - start)
