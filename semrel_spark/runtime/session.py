@@ -77,6 +77,8 @@ def _socket_settings() -> dict[str, str]:
 
     They ask for no password, so they lie in a private folder. Its path must be short.
     """
+    if not os.access("/tmp", os.W_OK):
+        return {}
     folder = tempfile.mkdtemp(prefix="semrel-", dir="/tmp")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return {"spark.python.unix.domain.socket.enabled": "true", "spark.python.unix.domain.socket.dir": folder}
