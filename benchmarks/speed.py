@@ -66,13 +66,12 @@ def main() -> None:
         if args.keep:
             args.keep.mkdir(parents=True)
         folder = args.keep or Path(scratch)
-        rival = Measured(math.nan, 0, '{"lemmas": NaN, "phrases": NaN}')
+        rival, steps = Measured(math.nan, 0, ""), {"lemmas": math.nan, "phrases": math.nan}
         if not args.alone:
             vectors = "--vectors", folder / "gensim.npz"
             rival = measure([sys.executable, "-m", "benchmarks.gensim_pipeline", *source, *vectors])
             _line("gensim", rival.seconds, f"{rival.gigabytes:4.1f} GB")
-            _steps(json.loads(rival.output))
-        steps = json.loads(rival.output)
+            _steps(steps := json.loads(rival.output))
         for name in args.variants:
             start = [*join * (name == "confined"), *VARIANTS[name]]
             ours = measure([*start, *source, "--out", folder / name])

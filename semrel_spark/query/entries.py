@@ -9,6 +9,8 @@ from semrel_spark.errors import UnknownWord
 from semrel_spark.query.stored import Stored
 from semrel_spark.text.language import PUNCTUATION, STOP, WORD
 
+_NO_ENTRIES = "This result holds collocations only, so it has no entries."
+
 
 def terms_of(store: Stored, typed: str) -> list[int]:
     """The term of each word typed; 0 for one that the corpus lacks."""
@@ -76,7 +78,7 @@ def why_missing(store: Stored, typed: str) -> str:
     count = term["count"]
     seen = f"{typed!r} occurs {count:,} time{'s' * (count != 1)}"
     if not store.has_thesaurus:
-        return f"{seen}. This result holds collocations only, so it has no entries."
+        return f"{seen}. {_NO_ENTRIES}"
     for left in store.stored("left_out").rows_of(terms).to_pylist():
         if left["count"] >= limits["min_count"]:
             return (
@@ -93,7 +95,7 @@ def why_missing(store: Stored, typed: str) -> str:
 def _why_not_merged(store: Stored, typed: str, terms: list[int]) -> str:
     settings = store.settings["phrases"]
     if not store.has_thesaurus:
-        return "This result holds collocations only, so it has no entries."
+        return _NO_ENTRIES
     if terms in store.stored("merges").read(["term_ids"])[0].to_pylist():
         return (
             f"{typed!r} is merged as a phrase, but the vocabulary stage found it too rare "
