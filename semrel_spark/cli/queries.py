@@ -68,11 +68,13 @@ def similar(
     """The nearest words."""
     refuse_options(context, ["same_tag"] * stability, "--stability")
     result = load_for(folder, word)
-    rows: Sequence[object] = (
-        result.stability(word, n) if stability else (nearest := result.similar(word, n, same_tag=same_tag))
-    )
-    if not stability and "relations" in result.tables:
-        rows = relations.labelled(result, entries.require(result, word), list(nearest))
+    rows: Sequence[object]
+    if stability:
+        rows = result.stability(word, n)
+    else:
+        rows = nearest = result.similar(word, n, same_tag=same_tag)
+        if "relations" in result.tables:
+            rows = relations.labelled(result, entries.require(result, word), list(nearest))
     (show_json if as_json else show)(rows)
 
 

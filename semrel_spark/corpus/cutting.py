@@ -24,9 +24,8 @@ class Tokens(NamedTuple):
     ids: np.ndarray  # indices into `forms`: 0 starts a document, 1 is a paragraph break
     forms: pa.StringArray  # as written
     glued: np.ndarray  # whether no space precedes the token
-    arcs: pa.Table | None = (
-        None  # if any token is parsed: each one's `label`, and the `distance` to its head or 0
-    )
+    # If any token is parsed: each one's `label`, and the `distance` to its head or 0.
+    arcs: pa.Table | None = None
 
     @property
     def document_starts(self) -> np.ndarray:

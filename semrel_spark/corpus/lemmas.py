@@ -196,8 +196,7 @@ class Paradigms:
         chosen = {
             word: max(own, key=lambda guess: (round(own[guess], 6), guess)) for word, own in votes.items()
         }
-        members = settled
-        members.update(chosen.values())
+        members = settled + Counter(chosen.values())
         for word, lemma in chosen.items():
             guesses = options[word]
             is_sure = guesses[lemma] >= _SURE * sum(guesses.values()) and guesses[word] < guesses[lemma] / 3

@@ -35,14 +35,15 @@ def read(path: Path | None, option: str) -> list[Rule]:
         if line.strip() and not line.startswith("#"):
             sides: list[list[str]] = [[]]
             for piece in filter(str.strip, _PIECE.findall(line)):
-                sides.append([]) if piece == "=>" else sides[-1].append(
-                    re.sub(r"\\(.)", r"\1", piece).strip()
-                )
+                if piece == "=>":
+                    sides.append([])
+                else:
+                    sides[-1].append(re.sub(r"\\(.)", r"\1", piece).strip())
             if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
                 raise UserError(
                     f"{path}, line {number}: expected two or more terms, as in `a, b` or `a, b => c`."
                 )
-            found.append(Rule(*[*sides, []][:2]))
+            found.append(Rule(sides[0], sides[1] if len(sides) == 2 else []))
     return found
 
 

@@ -11,15 +11,16 @@ import pyarrow.compute as pc
 from semrel_spark.corpus.attributes import load_language, load_term_of, load_terms
 from semrel_spark.corpus.language import STOP
 from semrel_spark.corpus.quoting import SENTENCE_ENDS
-from semrel_spark.corpus.stream import BREAK
+from semrel_spark.corpus.stream import BREAK, Shard, Stream
 from semrel_spark.kernels import relations, tally, windows
-from semrel_spark.method.close_pairs import ClosePairs
-from semrel_spark.method.merging import MergedText
-from semrel_spark.store.facts import LexiconFacts
+from semrel_spark.method.evidence import Sources
+from semrel_spark.method.merging import merged_text
+from semrel_spark.method.vocabulary import load_vocabulary
+from semrel_spark.store.facts import Facts, LexiconFacts
 from semrel_spark.store.tables import Output
 from semrel_spark.store.worker_cache import kept
 
-REACH = relations.GAP + 2  # positions beyond a shard
+_REACH = relations.GAP + 2  # positions beyond a shard
 
 
 @kept(lambda lexicon: lexicon.facts.rows)
@@ -54,9 +55,12 @@ def _load_classes(lexicon: Output[LexiconFacts]) -> np.ndarray:
 
 
 def count(
-    merged: MergedText, lexicon: Output[LexiconFacts], entries: np.ndarray, pairs: ClosePairs
+    stream: Stream, merges: Output[Facts], sources: Sources, shard: Shard
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The ascending keys of `relations.cues`, and their counts. `entries` has the unit of each word."""
+    """The ascending keys of `relations.cues` in a shard, and their counts."""
+    lexicon, vocabulary, pairs = stream.lexicon, sources.lists.vocabulary, sources.pairs
+    entries = load_vocabulary(vocabulary).units[: sources.lists.words]
+    merged = merged_text(stream, merges, vocabulary, shard, _REACH)
     classes, words = np.full(len(merged.is_position), relations.CONTENT, np.int8), len(entries)
     classes[: len(_load_classes(lexicon))] = _load_classes(lexicon)
     codes = np.where(classes == windows.EDGE, windows.EDGE, words + classes.astype(np.int32))
@@ -64,6 +68,6 @@ def count(
     text, low, high = windows.recode(merged.units, codes, merged.low, merged.high)
     by_code = np.append(classes[entries], np.arange(relations.CONTENT + 1, dtype=np.int8))
     starts = np.flatnonzero(text[low:high].view(np.uint32) < words) + low
-    text = np.append(text, np.full(REACH, windows.EDGE, np.int32))
+    text = np.append(text, np.full(_REACH, windows.EDGE, np.int32))
     keys = relations.cues(text, starts, by_code, pairs.sketches, pairs.table)
     return tally.sum_runs(np.sort(keys), np.empty(0, np.int64))

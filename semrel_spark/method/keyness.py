@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+SIGNIFICANT = 3.84  # the log-likelihood ratio at p = 0.05
+
 
 class Counts(NamedTuple):
     focus: np.ndarray

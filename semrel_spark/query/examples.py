@@ -11,10 +11,8 @@ from semrel_spark.store.facts import LexiconFacts
 
 _JUDGED = 3000  # hits
 _SHORTLIST = 20  # for each example
-_TYPICAL, _SEEN_BEFORE = (
-    0.8,
-    0.6,
-)  # off the penalty, for typical company; onto it, for a repeated one or document
+_TYPICAL = 0.8  # off the penalty, for typical company
+_SEEN_BEFORE = 0.6  # onto it, for a repeated one or document
 
 
 def best(store: Stored, found: Hits, n: int) -> Lines:

@@ -13,7 +13,7 @@ from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
 from semrel_spark.query.text import field_of
-from semrel_spark.store.facts import LexiconFacts
+from semrel_spark.store.facts import CorpusFacts, LexiconFacts
 from semrel_spark.store.tables import arrays, lists
 lazy from semrel_spark.query import tallies  # needs Numba
 
@@ -38,6 +38,29 @@ def documents(store: Stored, name: str, size: int) -> pa.Array:
         return pa.nulls(size, pa.int64())
     ids, counts = arrays(store.stored(f"{name}_documents").read(), f"{name}_id", "documents")
     return pa.array(np.bincount(ids, counts, size).astype(np.int64))
+
+
+class Subcorpus:
+    """The chosen documents of a result, or all of them.
+
+    It has so many `words`, and `size` documents. `counts` and `documents` are by term.
+    """
+
+    def __init__(self, store: Stored, chosen: np.ndarray | None) -> None:
+        self.store, self.chosen = store, chosen
+        if chosen is None:
+            self.words, self.size = store.facts(LexiconFacts).words, store.facts(CorpusFacts).documents
+            self.counts = store.term_index.terms["count"].to_numpy()
+        else:
+            self._tally = tallies.of_terms(store, chosen)
+            self.words, self.size = tallies.words_in(store, self._tally), int(chosen.sum())
+            self.counts = self._tally.counts
+
+    @property
+    def documents(self) -> pa.Array:
+        if self.chosen is None:
+            return documents(self.store, "term", len(self.counts))
+        return pa.array(self._tally.documents)
 
 
 def _forms(store: Stored, chosen: np.ndarray | None) -> pa.Table:

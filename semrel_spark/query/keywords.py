@@ -13,13 +13,11 @@ from semrel_spark.query import frequencies, subcorpora, turnover
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
-from semrel_spark.store.facts import CorpusFacts, LexiconFacts
-from semrel_spark.store.tables import arrays, lists
+from semrel_spark.store.tables import arrays
 lazy from semrel_spark.query import tallies  # needs Numba
 
 SMOOTHING = 10.0  # per million; more favours commoner words
 
-_SIGNIFICANT = 3.84  # the log-likelihood at p = 0.05
 _DOCUMENTS_EACH, _MOST_DOCUMENTS = 10, 5  # a keyword needs 1 document for every 10 of the focus, up to 5
 
 
@@ -36,24 +34,6 @@ class Keyword(NamedTuple):
     spread: float | None  # their share of the focus's documents
 
 
-class _Part:
-    """The chosen documents of a result, or all of them."""
-
-    def __init__(self, store: Stored, where: Where) -> None:
-        self.store, self.chosen = store, subcorpora.choose(store, where)
-        terms = store.term_index.terms
-        if self.chosen is None:
-            self.words, self.size = store.facts(LexiconFacts).words, store.facts(CorpusFacts).documents
-            self.counts, self.documents = (
-                terms["count"].to_numpy(),
-                frequencies.documents(store, "term", len(terms)),
-            )
-        else:
-            found = tallies.of_terms(store, self.chosen)
-            self.words, self.size = tallies.words_in(store, found), int(self.chosen.sum())
-            self.counts, self.documents = found.counts, pa.array(found.documents)
-
-
 class Comparison:
     """The reference is `against` in `other`. With neither, it is the rest of the corpus."""
 
@@ -62,7 +42,10 @@ class Comparison:
             raise UserError(
                 "Keywords need something to compare: choose documents with --where, or name another result."
             )
-        self._focus, self._reference = _Part(store, where), _Part(other or store, against)
+        self._focus, self._reference = (
+            frequencies.Subcorpus(own, subcorpora.choose(own, conditions))
+            for own, conditions in ((store, where), (other or store, against))
+        )
         self._is_rest = not other and not against
         self._mapped = turnover.term_map(store, other) if other else np.arange(len(self._focus.counts))
         self._reference_words = self._reference.words - self._focus.words * self._is_rest
@@ -101,10 +84,7 @@ class Comparison:
         if self._is_rest:
             there = totals[rows] - counts
         else:
-            mapped = lists(
-                self._mapped[np.array(pc.list_flatten(phrases), np.int64)],
-                np.array(pc.list_value_length(phrases), np.int64),
-            )
+            mapped = turnover.mapped_phrases(self._mapped, phrases)
             there = tallies.of_phrases(reference.store, reference.chosen, mapped).counts
         return pa.table(
             {"row": rows, "count": counts, "reference_count": there, "documents": documents}
@@ -129,7 +109,9 @@ class Comparison:
         rows = rows.append_column("spread", pc.divide(rows["documents"], float(focus.size)))
         needed = min(focus.size // _DOCUMENTS_EACH, _MOST_DOCUMENTS)
         is_spread = pc.field("documents").is_null() | (pc.field("documents") >= needed)
-        rows = rows.filter(is_spread & (pc.field("llr") >= _SIGNIFICANT) & (pc.field("count") >= min_count))
+        rows = rows.filter(
+            is_spread & (pc.field("llr") >= keyness.SIGNIFICANT) & (pc.field("count") >= min_count)
+        )
         if n is not None and 0 < n < len(rows):
             rows = rows.filter(pc.field("score") >= np.partition(rows["score"], -n)[-n])
         if terms:

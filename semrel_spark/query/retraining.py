@@ -8,9 +8,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.kernels.relations import CUES
 from semrel_spark.method import classifier, cues, evidence
 from semrel_spark.method.classifier import Features, Model
-from semrel_spark.method.merging import merged_text
 from semrel_spark.method.neighbours import Lists
-from semrel_spark.method.vocabulary import load_vocabulary
 from semrel_spark.query import relations
 from semrel_spark.query.stored import Stored
 
@@ -26,15 +24,10 @@ def survey(store: Stored, wanted: np.ndarray | None = None) -> tuple[np.ndarray,
     sources = evidence.Sources(
         stream.lexicon, Lists(stages["vocabulary"], stages["contexts"]), stages["neighbours"]
     )
-    pairs, entries = sources.pairs, load_vocabulary(stages["vocabulary"]).units[: len(store.words)]
+    pairs = sources.pairs
     counts = np.zeros((len(pairs.keys), 2, CUES), np.int32)
     for shard in store.text.shards():
-        keys, sums = cues.count(
-            merged_text(stream, stages["merges"], stages["vocabulary"], shard, cues.REACH),
-            stream.lexicon,
-            entries,
-            pairs,
-        )
+        keys, sums = cues.count(stream, stages["merges"], sources, shard)
         counts.reshape(-1)[keys] += sums
     rows = np.arange(len(pairs.keys)) if wanted is None else np.flatnonzero(np.isin(pairs.keys, wanted))
     if not len(rows):

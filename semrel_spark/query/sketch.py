@@ -14,13 +14,11 @@ import pyarrow.compute as pc
 from semrel_spark.corpus.language import WORD
 from semrel_spark.errors import UserError
 from semrel_spark.method import grammar, measures
-from semrel_spark.query import concordance, cql, entries, hits, links, subcorpora
+from semrel_spark.query import concordance, cql, entries, frequencies, hits, links, subcorpora
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
-from semrel_spark.store.facts import CorpusFacts, LexiconFacts
-lazy from semrel_spark.query import tallies  # needs Numba
 
 _OTHER = "OTHER"
 _STEPS, _MANY_DOCUMENTS = (100_000, 1_000_000), 20  # the words from which a row needs 2 uses, and 3
@@ -119,15 +117,9 @@ def _count(store: Stored, word: str, where: Where, word_class: str | None) -> _T
     opens = np.diff(keys[order], prepend=-1) > 0
     rows, distinct = np.cumsum(opens) - 1, keys[order][opens]
     documents = np.bincount(rows, opens | (np.diff(text.documents_at(found.starts)[order], prepend=-1) != 0))
-    frequencies, size = (
-        terms["count"].to_numpy(),
-        (store.facts(LexiconFacts).words, store.facts(CorpusFacts).documents),
-    )
-    if chosen is not None:
-        counted = tallies.of_terms(store, chosen)
-        frequencies, size = counted.counts, (tallies.words_in(store, counted), int(chosen.sum()))
+    subcorpus = frequencies.Subcorpus(store, chosen)
     counts, totals = np.bincount(rows), np.bincount(relations)[distinct >> 32]
-    word_counts = frequencies[distinct & 0xFFFFFFFF]
+    word_counts = subcorpus.counts[distinct & 0xFFFFFFFF]
     table = pa.table(
         {
             "relation": pa.array(names, pa.string()).take(distinct >> 32),
@@ -146,7 +138,7 @@ def _count(store: Stored, word: str, where: Where, word_class: str | None) -> _T
         ("score", "descending"),
         ("word", "ascending"),
     ]
-    return _Table(table.sort_by(by), found, keys, *size)
+    return _Table(table.sort_by(by), found, keys, subcorpus.words, subcorpus.size)
 
 
 def _sure(table: _Table, min_count: int | None) -> pa.Table:

@@ -13,13 +13,12 @@ import pyarrow.compute as pc
 
 from semrel_spark.errors import UserError
 from semrel_spark.method import measures
+from semrel_spark.method.keyness import SIGNIFICANT
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.store.facts import LexiconFacts
 from semrel_spark.store.tables import lists
 lazy from semrel_spark.query import tallies  # needs Numba
-
-_SIGNIFICANT = 3.84  # the log-likelihood ratio at p = 0.05
 
 
 class Difference(NamedTuple):
@@ -60,6 +59,12 @@ def term_map(own: Stored, other: Stored) -> np.ndarray:
     return mapped
 
 
+def mapped_phrases(mapped: np.ndarray, phrases: pa.ChunkedArray) -> pa.ListArray:
+    """Lists of term ids, with each id put through a `term_map`."""
+    lengths = np.array(pc.list_value_length(phrases), np.int64)
+    return lists(mapped[np.array(pc.list_flatten(phrases), np.int64)], lengths)
+
+
 def _single_terms(store: Stored) -> np.ndarray:
     starts, terms = store.entry_terms
     return np.asarray(terms[starts[:-1][np.diff(starts) == 1]])
@@ -74,8 +79,7 @@ def _words(own: Stored, other: Stored, mapped: np.ndarray) -> _Missing:
 
 def _phrases(own: Stored, other: Stored, mapped: np.ndarray) -> _Missing:
     rows = own.stored("collocations").read(["term_ids", "words", "count"])
-    lengths = np.array(pc.list_value_length(rows["term_ids"]), np.int64)
-    terms = lists(pa.array(mapped[np.array(pc.list_flatten(rows["term_ids"]), np.int64)]), lengths)
+    terms = mapped_phrases(mapped, rows["term_ids"])
     missing = other.collocation_rows(terms).is_null()
     rows, phrases = rows.filter(missing), terms.filter(missing)
     labels, here = pc.binary_join(rows["words"], " "), rows["count"].to_numpy()
@@ -108,7 +112,7 @@ def differences(old: Stored, new: Stored, n: int) -> dict[str, tuple[int, Rows[D
             missing = find(own, other, mapped)
             table = measures.table(missing.here, missing.here + missing.there, size, size + other_size)
             keyness = measures.log_likelihood(table)
-            changed = (missing.there == 0) | (keyness >= _SIGNIFICANT)
+            changed = (missing.there == 0) | (keyness >= SIGNIFICANT)
             found[f"{kind}_{verb}"] = int(changed.sum()), _first(missing, keyness, changed, keyness, verb, n)
             crossed += _first(missing, keyness, ~changed, missing.here, verb, n)
             crossings += int((~changed).sum())

@@ -15,7 +15,6 @@ from semrel_spark.method import abbreviations, cues, evidence, kinds
 from semrel_spark.method.classifier import CLASSES, Model
 from semrel_spark.method.close_pairs import CLOSE
 from semrel_spark.method.evidence import Sources
-from semrel_spark.method.merging import merged_text
 from semrel_spark.method.vocabulary import load_vocabulary
 from semrel_spark.store.facts import Facts
 from semrel_spark.store.tables import Output, write_part
@@ -30,13 +29,7 @@ def _bounds(sources: Sources, blocks: int) -> np.ndarray:
 
 
 def _observe(stream: Stream, merges: Output[Facts], sources: Sources, blocks: int, shard: Shard) -> Blocks:
-    entries = load_vocabulary(sources.lists.vocabulary).units[: sources.lists.words]
-    keys, counts = cues.count(
-        merged_text(stream, merges, sources.lists.vocabulary, shard, cues.REACH),
-        stream.lexicon,
-        entries,
-        sources.pairs,
-    )
+    keys, counts = cues.count(stream, merges, sources, shard)
     defined = abbreviations.definitions(stream, shard)
     cuts = np.searchsorted(keys, _bounds(sources, blocks) * 2 * CUES)
     return enumerate(((keys[low:high], counts[low:high]), defined) for low, high in pairwise(cuts))
