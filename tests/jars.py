@@ -10,6 +10,7 @@ GRAPHFRAMES = [
     f"io.graphframes:{name}-spark4_2.13:{_VERSION}" for name in ("graphframes", "graphframes-graphx")
 ]
 LUCENE = [f"org.apache.lucene:lucene-{name}:9.12.3" for name in ("core", "analysis-common")]
+AXE = "com.deque.html.axe-core:playwright:4.11.3"  # holds the accessibility checker, as a script
 HADOOP = [
     "org.bouncycastle:bcutil-jdk18on:1.87",
     "org.bouncycastle:bcprov-jdk18on:1.87",

@@ -8,7 +8,7 @@ import pytest
 import semrel_spark
 from semrel_spark import graph
 from semrel_spark.building.run import add_communities
-from semrel_spark.report.content import pieces
+from semrel_spark.report.entries import Entries
 from semrel_spark.store.schemas import SCHEMAS
 from tests.conftest import random_corpus
 
@@ -57,4 +57,4 @@ def test_components_are_the_single_link_cut(build, spark, cli):
     central = next(row.word for row in rows if (row.community, row.place) == (rows[0].community, 1))
     assert stored.communities(rows[0].word)[0].words[0] == central
     assert central in cli("clusters", result.root, "--communities")[1]
-    assert stored.words[dict(pieces(stored, 0))["words-0"][0]["community"][1][0]] == central
+    assert stored.words[Entries(stored, [0]).of([0])[0]["community"][1][0]] == central

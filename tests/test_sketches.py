@@ -10,7 +10,7 @@ import pytest
 import semrel_spark
 from semrel_spark import UserError
 from semrel_spark.method import slots
-from tests import models
+from tests import conda
 from tests.conftest import TINY, tables, write_jsonl
 
 SETTINGS = TINY | {"examples.count": 1, "phrases.merge": False}
@@ -144,7 +144,7 @@ def test_a_model_annotates_only_new_files(cli, spark, tmp_path):
     write_jsonl(
         corpus / "a.jsonl", ["She saw the dog.\nHe cut the wood with a sharp saw. They left the house."]
     )
-    settings = SETTINGS | {"input.annotate": models.english(), "run.collocations_only": True}
+    settings = SETTINGS | {"input.annotate": conda.english_model(), "run.collocations_only": True}
 
     def run(out="out", lang="en"):
         return semrel_spark.build(corpus, tmp_path / out, lang=lang, settings=settings)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from semrel_spark import load
-from semrel_spark.cli.output import Conditions, Folder, Target, progress, refuse_options, say
+from semrel_spark.cli.output import Conditions, Folder, Target, progress, refuse_options
 from semrel_spark.cli.saving import replacing
 from semrel_spark.errors import UserError
 lazy from semrel_spark.export import dense, graph, plots, rules, synonyms, tables, trees
@@ -101,19 +101,3 @@ def export(
     with replacing(target) as path:
         written = writers[kind](path)
     progress(f"Wrote {written} to {target}.")
-
-
-def report(
-    folder: Folder,
-    out: Annotated[Path | None, typer.Option(help="The folder to write. Default: DIR/report.")] = None,
-    senses: Annotated[
-        int,
-        typer.Option(
-            min=0, help="Without a table of senses, work them out for this many of the commonest words."
-        ),
-    ] = 2000,
-) -> None:
-    """Write an explorer that opens from disk in any browser, offline."""
-    from semrel_spark.report.site import write_site
-
-    say(str(write_site(load(folder), out, senses)))

@@ -59,6 +59,7 @@ def lines(
     collocate: Annotated[str | None, typer.Option(help="With this collocate of the sketch.")] = None,
     word_class: WordClass = None,
     sense: Annotated[int | None, typer.Option(min=1, help="In this sense, by its number.")] = None,
+    form: Annotated[str | None, typer.Option(help="Only where the word is written so.")] = None,
     out: SaveAs = None,
     as_json: AsJson = False,
 ) -> None:
@@ -71,7 +72,7 @@ def lines(
     if (sample or seed is not None) and not n and (every or out):
         raise UserError("Give the size of the sample with -n.")
     found = search.find(
-        result, query, search.Search(where, near, alone, relation, collocate, word_class, sense)
+        result, query, search.Search(where, near, alone, relation, collocate, word_class, sense, form)
     )
     if best:
         tables = iter([examples.best(result, found, n or 5).to_arrow()])

@@ -15,6 +15,7 @@ from semrel_spark.cli import (
     building,
     collocations,
     corpus,
+    explorer,
     exports,
     judging,
     lines,
@@ -65,7 +66,8 @@ for panel, commands in {
     "Judge and take away": (
         judging.evaluate,
         judging.diff,
-        exports.report,
+        explorer.report,
+        explorer.serve,
         exports.export,
         relations.retrain,
     ),
@@ -103,7 +105,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # cron gives no locale
-    if arguments and arguments[0] in [command.__name__ for command in _QUERIES]:
+    if arguments and arguments[0] in [
+        command.__name__ for command in (*_QUERIES, explorer.report, explorer.serve)
+    ]:
         sys.meta_path.insert(0, _WithoutPandas())
     gc.set_threshold(100_000)  # imports make many objects, and little garbage
     atexit.register(gc.freeze)  # collecting garbage on the way out only takes time

@@ -1,7 +1,6 @@
 """Printing answers. Results go to standard output; progress and errors go to standard error."""
 
 import json
-import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ import typer
 
 from semrel_spark.errors import UserError
 from semrel_spark.query.dendrogram import Branch
-from semrel_spark.query.rows import cell
+from semrel_spark.query.rows import cell, jsonable
 
 Folder = Annotated[
     str, typer.Argument(metavar="DIR", help="A result folder: a path, or a URI such as s3://...")
@@ -53,17 +52,8 @@ def progress(text: str) -> None:
     sys.stderr.flush()
 
 
-def _jsonable(value: Any) -> Any:
-    value = value._asdict() if hasattr(value, "_asdict") else value
-    if isinstance(value, dict):
-        return {key: _jsonable(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_jsonable(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
 def show_json(value: Any) -> None:
-    text = json.dumps(_jsonable(value), ensure_ascii=False)
+    text = json.dumps(jsonable(value), ensure_ascii=False)
     print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 

@@ -13,25 +13,15 @@ from semrel_spark.cli.output import AsJson, Conditions, Folder, Limit, refuse_op
 from semrel_spark.cli.queries import load_for
 from semrel_spark.cli.saving import SaveAs, save
 from semrel_spark.query import links
-from semrel_spark.query.result import Result
 from semrel_spark.query.rows import Rows
+from semrel_spark.query.sketch import RELATIONS_SHOWN, classes_shown
 
-_RELATIONS = 12  # shown unless all are asked for
-_LEAST_CLASS = 0.03  # of a word's uses
 _LEGEND = "The text has no tags, so these are patterns, not grammar: _ is the word, and X its collocate."
-
-
-def _classes(result: Result, word: str, where: list[str] | None, every: bool) -> list[str | None]:
-    if links.source(result) == links.POSITION:
-        return [None]
-    found = result.word_classes(word, where)
-    least = 0 if every else _LEAST_CLASS * sum(row.count for row in found)
-    return [row.word_class for row in found if row.count >= least] or [None]
 
 
 def _show_relations(rows: Rows[Any], every: bool, a: str, b: str | None) -> None:
     groups = [list(own) for _, own in groupby(rows, attrgetter("relation"))]
-    for own in groups[: None if every else _RELATIONS]:
+    for own in groups[: None if every else RELATIONS_SHOWN]:
         if b is None:
             show(own, ["word", "count", "score", "form"], f"{own[0].relation}  ({own[0].relation_count:,})")
         else:
@@ -39,8 +29,8 @@ def _show_relations(rows: Rows[Any], every: bool, a: str, b: str | None) -> None
             show(named, ["side", "word", "count_a", "count_b", "score_a", "score_b"], own[0].relation)
     if not groups:
         say("(none)")
-    elif len(groups) > _RELATIONS and not every:
-        say(f"\n{len(groups) - _RELATIONS} rarer relations are not shown; --all shows them.")
+    elif len(groups) > RELATIONS_SHOWN and not every:
+        say(f"\n{len(groups) - RELATIONS_SHOWN} rarer relations are not shown; --all shows them.")
 
 
 def sketch(
@@ -63,7 +53,7 @@ def sketch(
     result = load_for(folder, word, other)
     refuse_options(context, ["as_json"] * bool(out), "--out")
     source, sketches = links.source(result), dict[str | None, Rows[Any]]()
-    for own in [word_class.upper()] if word_class else _classes(result, word, where, every):
+    for own in [word_class.upper()] if word_class else classes_shown(result, word, where, every):
         if other is None:
             sketches[own] = result.sketch(word, n, word_class=own, min_count=min_count, where=where)
         else:

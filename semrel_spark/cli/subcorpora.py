@@ -34,12 +34,7 @@ def keywords(
     """The words and terms that are typical of some documents, or of one result against another."""
     refuse_options(context, ["as_json"] * bool(out), "--out")
     result, reference = load(folder), load(other) if other else None
-    comparison = Comparison(result, reference, where, against)
-    has_terms = result.has_text and (reference or result).has_text
-    found = {
-        kind: comparison.ranked(kind == "terms", n, smoothing, min_count)
-        for kind in ("words", "terms")[: 1 + has_terms]
-    }
+    found = Comparison(result, reference, where, against).both(n, smoothing, min_count)
     if out:
         save(
             out,
@@ -54,7 +49,7 @@ def keywords(
         for kind, rows in found.items():
             columns = ["word", "count", "reference_count", "score", "log_ratio", "llr", "documents", "spread"]
             show(rows, columns, f"Key {kind}")
-        if not has_terms:
+        if "terms" not in found:
             say("\nKey terms need the text of both results. Build again the one that lacks it.")
 
 

@@ -10,7 +10,7 @@ from semrel_spark.corpus.segment import Segment
 from semrel_spark.corpus.stream import BREAK, Stream, overlaps, segments
 from semrel_spark.store import files
 from semrel_spark.store.facts import CorpusFacts
-from semrel_spark.store.tables import Output, lists
+from semrel_spark.store.tables import Output
 
 WIDTH = 14  # tokens on each side, at most
 _PASSAGE = 60  # tokens
@@ -55,17 +55,25 @@ def _documents(stream: Stream, offsets: np.ndarray) -> pa.Array:
 
 def names_of(documents: pa.Table) -> pa.Array:
     """Each document's own id, or else its file and line."""
-    names = [
-        row["name"] or row["file"].rpartition("/")[2] + (f":{row['line']}" if row["line"] else "")
-        for row in documents.select(["name", "file", "line"]).to_pylist()
-    ]
-    return pa.array(names, pa.string())
+    file = pc.list_element(pc.split_pattern(pc.utf8_reverse(documents["file"]), "/", max_splits=1), 0)
+    line = pc.if_else(pc.equal(documents["line"], 0), None, documents["line"]).cast(pa.string())
+    place = pc.binary_join_element_wise(pc.utf8_reverse(file), line, ":", null_handling="skip")
+    return pc.if_else(pc.equal(documents["name"], ""), place, documents["name"]).combine_chunks()
 
 
-def spell(words: pa.Array, glued: np.ndarray, lengths: np.ndarray) -> pa.Array:
-    """Texts of these numbers of tokens. One that follows a space begins with that space."""
-    spaces = pa.array([" ", ""]).take(glued.astype(np.int8))
-    return pc.binary_join(lists(pc.binary_join_element_wise(spaces, words, ""), lengths), "")
+def spacings(words: pa.Array) -> pa.Array:
+    """Each of these words after a space, and then each without."""
+    return pa.concat_arrays([pc.binary_join_element_wise("", words, " "), words])
+
+
+def spell(spaced: pa.Array, rows: np.ndarray, glued: np.ndarray, lengths: np.ndarray) -> pa.Array:
+    """Texts of these numbers of tokens, which are rows of some words' `spacings`.
+
+    A text that follows a space begins with that space.
+    """
+    _, offsets, data = spaced.take(rows + glued * np.int32(len(spaced) // 2)).buffers()
+    ends = np.frombuffer(offsets, np.int32)[np.append(0, np.cumsum(lengths))]
+    return pa.StringArray.from_buffers(len(lengths), pa.py_buffer(ends), data)
 
 
 def trimmed(before: pa.Array, match: pa.Array) -> dict[str, pa.Array]:
@@ -94,9 +102,11 @@ def quote(stream: Stream, offsets: np.ndarray, lengths: np.ndarray) -> pa.Table:
     forms = as_quoted(stream.lexicon.table("forms").read(["form"])[0].combine_chunks())
     ends_sentence = np.array(pc.is_in(forms, pa.array(SENTENCE_ENDS)))
 
+    spaced = spacings(forms)
+
     def text(at: np.ndarray, wanted: np.ndarray) -> pa.Array:
         at = at[wanted]
-        return spell(forms.take(ids[at]), glued[at], wanted.sum(axis=1))
+        return spell(spaced, ids[at], glued[at], wanted.sum(axis=1))
 
     starts = (offsets - span[0])[:, None]
     before, after = starts + np.arange(-WIDTH, 0), starts + lengths[:, None] + np.arange(WIDTH)

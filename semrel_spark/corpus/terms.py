@@ -53,11 +53,19 @@ class TermIndex:
     def terms(self) -> pa.Table:
         return self._stored_terms.read()
 
+    @functools.cached_property
+    def labels(self) -> pa.Array:
+        """By term. In one piece, since `take` would join the pieces at every call."""
+        return self.terms["label"].combine_chunks()
+
     def term(self, number: int) -> dict[str, Any]:
         """One row of `terms`."""
         part = self._stored_terms.parts[0]  # the only one
         group, row = divmod(number, part.parquet.metadata.row_group(0).num_rows)
         return dict(self._read_group(part, group).slice(row, 1).to_pylist()[0])
+
+    def kind(self, number: int) -> int:
+        return int(self.terms["kind"][number].as_py() if "terms" in vars(self) else self.term(number)["kind"])
 
     def forms_of(self, terms: Sequence[int] | np.ndarray) -> pa.Table:
         """The rows of `forms` that these terms count."""

@@ -188,7 +188,7 @@ def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool,
     return f"{len(review.accepted):,} accepted rules and {written:,} from the corpus"
 
 
-def review_table(store: Stored, path: Path, choice: Choice, review: Review, raw: bool) -> str:
+def for_review(store: Stored, choice: Choice, review: Review) -> pa.Table:
     """The candidates that the user has not judged, with a quotation of the rarer word."""
     rows = candidates(store, choice, review, REVIEWED_FROM)
     rarer = [max(row["a_id"], row["b_id"] or 0) for row in rows]
@@ -202,5 +202,9 @@ def review_table(store: Stored, path: Path, choice: Choice, review: Review, raw:
         columns[f"count_{side}"] = pa.array(store.counts).take(
             pa.array([row[f"{side}_id"] for row in rows], pa.int32())
         )
-    table = pa.table(columns | {"example": [texts.get(word, "") for word in rarer]})
+    return pa.table(columns | {"example": [texts.get(word, "") for word in rarer]})
+
+
+def review_table(store: Stored, path: Path, choice: Choice, review: Review, raw: bool) -> str:
+    table = for_review(store, choice, review)
     return f"{tables.write_rows(path, [table], tables.delimiter_of(path), raw):,} candidates"

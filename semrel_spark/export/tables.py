@@ -16,8 +16,8 @@ from semrel_spark.query.subcorpora import Where
 
 # A spreadsheet would run such a cell as a formula, or turn it into a number, a date or a truth value.
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_NOT_KEPT_AS_TEXT = (
-    rf"(?i)^(\s*[=+\-@].*|[\d.,/:\- ]+(e\d+)?|true|false|({_MONTHS})[a-z]*[- ]\d+|\d+[- ]({_MONTHS})[a-z]*)$"
+NOT_KEPT_AS_TEXT = (
+    rf"^(\s*[=+\-@].*|[\d.,/:\- ]+(e\d+)?|true|false|({_MONTHS})[a-z]*[- ]\d+|\d+[- ]({_MONTHS})[a-z]*)$"
 )
 _SPELT = {"term_id": "word", "form_id": "form"}
 _NAMED = {
@@ -44,7 +44,7 @@ def _readable(rows: pa.Table, labels: pa.Array | None, raw: bool) -> pa.Table:
 
 
 def _as_text(strings: pa.Array, raw: bool) -> pa.Array:
-    return strings if raw else pc.replace_substring_regex(strings, f"(?s){_NOT_KEPT_AS_TEXT}", r"'\0")
+    return strings if raw else pc.replace_substring_regex(strings, f"(?is){NOT_KEPT_AS_TEXT}", r"'\0")
 
 
 def _batches(result: Result, name: str) -> Iterator[pa.Table]:

@@ -9,6 +9,7 @@ other, and of the token after them. The first rule that matches decides.
 
 import functools
 import re
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,9 @@ from semrel_spark.corpus.language import PUNCTUATION, STOP, Language
 
 LETTERS = "oWNVARdpcx"
 CLASSES = {"N": "NOUN", "V": "VERB", "A": "ADJ", "R": "ADV"}
-REACH = 5  # tokens from one word to the other; the classes of a span fit in 8 bytes
+REACH = 5  # tokens from one word to the other
+
+_AS_LETTERS = str.maketrans("0123456789", LETTERS)
 
 # Universal, Penn, CLAWS, Prague, STTS, MULTEXT, Majka, Sudachi and Kiwi tags. The first that matches counts.
 _TAGS = {
@@ -86,13 +89,6 @@ def _by_position(code: str) -> list[Rule]:
     ]
 
 
-@functools.cache
-def rules(code: str, tagged: bool) -> tuple[list[Rule], re.Pattern[str]]:
-    """The rules, and a pattern whose group `r0`, `r1`... says which of them matches."""
-    found = _by_tags(code) if tagged else _by_position(code)
-    return found, re.compile("|".join(f"(?P<r{i}>{rule.pattern})" for i, rule in enumerate(found)))
-
-
 def classes(forms: pa.Table, language: Language) -> np.ndarray:
     """For rows with `term`, `kind` and `tag`: the index of each one's letter."""
     listed = {
@@ -113,15 +109,50 @@ def classes(forms: pa.Table, language: Language) -> np.ndarray:
     return np.argmax(letters[:, None] == np.array([*LETTERS]), axis=1).astype(np.int8)
 
 
-def matches(spans: np.ndarray, pattern: re.Pattern[str]) -> np.ndarray:
-    """For each row of classes, the number of the rule that it matches, or -1."""
-    codes = np.pad(spans, ((0, 0), (0, 8 - spans.shape[1]))).view(np.int64).ravel()
-    encoded = pa.array(codes).dictionary_encode()
-    distinct, owners = encoded.dictionary.to_numpy().view(np.int8).reshape(-1, 8), encoded.indices.to_numpy()
-    letters = (
-        np.frombuffer(LETTERS.encode(), np.uint8)[distinct[:, : spans.shape[1]]]
-        .view(f"S{spans.shape[1]}")
-        .ravel()
-    )
-    found = (pattern.fullmatch(own.decode()) for own in letters.tolist())
-    return np.array([int(str(own.lastgroup)[1:]) if own else -1 for own in found], np.int64)[owners]
+class Grammar:
+    """The rules of a language, for tagged or for raw text.
+
+    The classes of a span are read as the digits of a number. Each span is matched when it is first met.
+    """
+
+    def __init__(self, code: str, tagged: bool) -> None:
+        self.rules = _by_tags(code) if tagged else _by_position(code)
+        self._pattern = re.compile("|".join(f"(?P<r{i}>{rule.pattern})" for i, rule in enumerate(self.rules)))
+        self._number = functools.cache(self._first_match)
+        self._rows = np.zeros((2, 10 ** (REACH + 2)), np.int32)  # for each side and span, a row of `_found`
+        self._found, self._lock = np.zeros((1, REACH), np.int8), threading.Lock()
+
+    def _first_match(self, digits: str, other: int) -> int:
+        """`other` is the index of the token that is not the word."""
+        found = digits[other] != "0" and self._pattern.fullmatch(digits.translate(_AS_LETTERS))
+        return int(str(found.lastgroup)[1:]) if found else -1
+
+    def _side(self, classes: np.ndarray, is_after: bool) -> np.ndarray:
+        codes, known = np.zeros(len(classes), np.int32), self._rows[int(is_after)]
+        for column in classes.T:
+            codes *= 10
+            codes += column
+        if not (rows := known.take(codes)).all():
+            with self._lock:
+                new = np.unique(codes[rows == 0])
+                found = [
+                    [
+                        self._number(span[: i + 3], -2) if is_after else self._number(span[i:], 0)
+                        for i in range(REACH)
+                    ]
+                    for span in (f"{code:0{REACH + 2}}" for code in new.tolist())
+                ]
+                self._found = np.vstack([self._found, np.array(found, np.int8)])
+                known[new] = np.arange(len(self._found) - len(new), len(self._found))
+            rows = known.take(codes)
+        return self._found.take(rows, axis=0)
+
+    def around(self, classes: np.ndarray) -> np.ndarray:
+        """The number of the rule that ties a word to each token within REACH of it, or -1.
+
+        A row of `classes` has the word in the column REACH, and one token more than the answer on the right.
+        """
+        itself = np.full((len(classes), 1), -1, np.int8)
+        return np.hstack(
+            [self._side(classes[:, : REACH + 2], False), itself, self._side(classes[:, REACH:], True)]
+        )

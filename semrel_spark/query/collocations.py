@@ -128,7 +128,7 @@ def best_first(rows: pa.Table, scores: np.ndarray | pa.ChunkedArray) -> np.ndarr
     return np.asarray(order)
 
 
-def _candidates(rows: np.ndarray, scores: np.ndarray, n: int | None) -> np.ndarray:
+def candidates(rows: np.ndarray, scores: np.ndarray, n: int | None) -> np.ndarray:
     """The `n` rows of highest score, and those that tie with the last."""
     if n is not None and 0 <= n < len(rows):
         return rows[scores[rows] >= np.partition(scores[rows], -n)[-n]] if n else rows[:0]
@@ -136,7 +136,7 @@ def _candidates(rows: np.ndarray, scores: np.ndarray, n: int | None) -> np.ndarr
 
 
 def _best(store: Stored, rows: np.ndarray, scores: np.ndarray, n: int | None) -> pa.Table:
-    found = store.stored("collocations").take(rows := _candidates(rows, scores, n))
+    found = store.stored("collocations").take(rows := candidates(rows, scores, n))
     return found.take(best_first(found, scores[rows])[:n])
 
 
@@ -149,7 +149,7 @@ def _ranked_among(store: Stored, rows: pa.Table, measure: str, only: Filter, n: 
     if (chosen := subcorpora.choose(store, only.where)) is not None:
         rows = recounting.phrases(store, chosen, rows)
     passes, scores = _passing(store, measure, only, rows)
-    rows = rows.take(_candidates(np.flatnonzero(passes), scores, n))
+    rows = rows.take(candidates(np.flatnonzero(passes), scores, n))
     return rows.take(best_first(rows, rows[measure])[:n])
 
 
@@ -162,7 +162,7 @@ def ranked(store: Stored, word: str | None, measure: str, only: Filter, n: int |
     if word is None:
         return as_rows(_best(store, np.flatnonzero(passes), scores, n))
     rows = np.unique(_holding(store, terms := entries.known_terms(store, word))[0])
-    rows = rows if only.where else _candidates(rows[passes[rows]], scores, n)
+    rows = rows if only.where else candidates(rows[passes[rows]], scores, n)
     found = [store.stored("collocations").take(rows).select(columns)]
     found += [frames.of_term(store, terms[0])] if len(terms) == 1 and store.has_text else []
     return as_rows(
@@ -207,7 +207,7 @@ def groups(store: Stored, samples: int) -> Rows[Group]:
     facts = store.facts(CollocationFacts)
     numbers, scores = arrays(store.stored("collocations").read(["group", "llr"]), "group", "llr")
     rows = Rows(Group)
-    for group in facts.groups:
+    for group in (group for group in facts.groups if group["size"]):
         best = _best(store, np.flatnonzero(numbers == group["group"]), scores, samples)["words"].to_pylist()
         share, centroid = group["size"] / max(facts.bigrams, 1), group["centroid"] or (None, None, None)
         pmi, t, llr = centroid

@@ -9,7 +9,6 @@ import numpy as np
 from semrel_spark.method import slots, vectors
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
-from semrel_spark.store.tables import arrays
 
 
 class Context(NamedTuple):
@@ -41,13 +40,26 @@ class ContextList(NamedTuple):
     weight: np.ndarray
 
 
+class Lists:
+    """The lists of some words, by word. `vectors` has all their weights together."""
+
+    def __init__(self, store: Stored, words: Sequence[int] | np.ndarray) -> None:
+        rows = store.stored("contexts").rows_of(words)
+        self.vectors = vectors.from_contexts(rows, len(store.words), len(store.context_words))
+        if store.by_cosine:
+            self.vectors = self.vectors.scaled(store.scales)
+        self._columns = (*(rows[name].to_numpy() for name in ContextList._fields[:5]), self.vectors.columns)
+
+    def __getitem__(self, word: int) -> ContextList:
+        own = slice(*self.vectors.starts[word : word + 2])
+        slot, rank, context, count, score, column = (column[own] for column in self._columns)
+        return ContextList(
+            slot, rank, context, count, score, column, self.vectors.weights[own].astype(np.int64)
+        )
+
+
 def load_lists(store: Stored, words: Sequence[int] | np.ndarray) -> list[ContextList]:
-    rows = store.stored("contexts").rows_of(words)
-    found = vectors.from_contexts(rows, len(store.words), len(store.context_words))
-    if store.by_cosine:
-        found = found.scaled(store.scales)
-    columns = (*arrays(rows, *ContextList._fields[:5]), found.columns, found.weights.astype(np.int64))
-    return [ContextList(*(c[found.starts[word] : found.starts[word + 1]] for c in columns)) for word in words]
+    return [*map(Lists(store, words).__getitem__, words)]
 
 
 def describe(store: Stored, own: ContextList, rows: np.ndarray) -> Rows[Context]:

@@ -73,17 +73,17 @@ def spell(text: Text, lows: np.ndarray, highs: np.ndarray) -> pa.Array:
     """The text of each of these ranges of the stream."""
     forms = text.forms_at(offsets := ranges(lows, highs - lows))
     kept = (forms > BREAK) | (np.append(BREAK + 1, forms[:-1]) > BREAK)  # one mark for a run of breaks
-    ids, rows = text.distinct(forms[kept])
-    words = pc.if_else(ids > BREAK, quoting.as_quoted(text.forms.take(ids).combine_chunks()), "\xb6")
-    lengths = np.bincount(np.repeat(np.arange(len(lows)), highs - lows)[kept], minlength=len(lows))
-    return quoting.spell(words.take(rows), text.glued_at(offsets[kept]), lengths)
+    lengths = np.diff(np.append(0, np.cumsum(kept))[np.append(0, np.cumsum(highs - lows))])
+    return quoting.spell(*text.spacings(forms[kept]), text.glued_at(offsets[kept]), lengths)
 
 
 def quote(store: Stored, found: Hits, lows: np.ndarray, highs: np.ndarray) -> pa.Table:
     """The columns of `Line`, for the text from `lows` up to `highs`."""
     text, (starts, ends, _) = store.text, found
     documents, owners = np.unique(text.documents_at(starts), return_inverse=True)
-    names = quoting.names_of(store.documents_table.take(documents)).take(owners)
+    names = quoting.names_of(store.documents_table.select(["name", "file", "line"]).take(documents)).take(
+        owners
+    )
     columns = quoting.trimmed(spell(text, lows, starts), spell(text, starts, ends))
     return pa.table(columns | {"after": spell(text, ends, highs), "document": names})
 
@@ -97,15 +97,20 @@ def _reach(text: Text, edges: np.ndarray, partners: np.ndarray, step: int) -> np
 
 
 def batches(
-    store: Stored, found: Hits, n: int | None, order: str | None = None, seed: int | None = None
+    store: Stored,
+    found: Hits,
+    n: int | None,
+    order: str | None = None,
+    seed: int | None = None,
+    skip: int = 0,
 ) -> Iterator[pa.Table]:
-    """The first `n` lines; with a seed, a sample of `n`, which is then sorted."""
+    """The first `n` lines, without the first `skip`. With a seed, a sample of `n`, which is then sorted."""
     require_quotations(store)
     if order not in (None, *_ORDERS):
         raise UserError(f"Unknown order {order!r}. Choose from {', '.join(_ORDERS)}.")
     text, n = store.text, n and max(n, 0)
     found = found if seed is None else sample(found, n, seed)
-    found = (_sorted(text, found, order) if order else found).take(slice(n))
+    found = (_sorted(text, found, order) if order else found).take(slice(skip, n))
     for first in range(0, max(len(found.starts), 1), _AT_ONCE):
         starts, ends, partners = own = found.take(slice(first, first + _AT_ONCE))
         yield quote(

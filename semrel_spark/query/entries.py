@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from semrel_spark.corpus.language import PUNCTUATION, STOP, WORD
 from semrel_spark.corpus.spelling import unaccented
+from semrel_spark.corpus.terms import Match
 from semrel_spark.errors import UnknownWord
 from semrel_spark.method.phrases import Rule
 from semrel_spark.query.stored import Stored
@@ -75,17 +76,26 @@ def _entries_of(store: Stored, choices: list[list[int]]) -> list[int]:
     )
 
 
+def readings(store: Stored, matches: list[Match]) -> list[int]:
+    """The terms that one typed word may stand for. A rare way of writing may stand for another: `paris`."""
+    if len(matches) > 1 and (best := matches[0]).exact:
+        is_common = best.exact >= store.settings["vocabulary"]["min_count"]
+        if is_common or store.term_index.kind(best.term) != WORD:
+            return [best.term]
+    return [match.term for match in matches]
+
+
 def find(store: Stored, typed: str) -> int | None:
-    """The entry that counts most tokens of a form. A rare way of writing may stand for another: `paris`."""
+    """The entry that counts most tokens of a form."""
     if (entry := store.id_of(typed)) is not None:
         return entry
     matches = store.term_index.matches(words_in(store, typed))
-    if len(matches) == 1 and matches[0]:
-        best = matches[0][0]
-        is_set_aside = store.term_index.term(best.term)["kind"] != WORD
-        if best.exact >= store.settings["vocabulary"]["min_count"] or (best.exact and is_set_aside):
-            matches = [[best]]
-    return next(iter(_entries_of(store, [[match.term for match in own] for own in matches])), None)
+    choices = (
+        [readings(store, *matches)]
+        if len(matches) == 1
+        else [[match.term for match in own] for own in matches]
+    )
+    return next(iter(_entries_of(store, choices)), None)
 
 
 def homographs(store: Stored, typed: str) -> list[int]:
@@ -104,15 +114,19 @@ def require(store: Stored, typed: str) -> int:
     return word
 
 
-def unknown(store: Stored, typed: str) -> UnknownWord:
+def offers(store: Stored, typed: str) -> list[str]:
+    """Entries that may be meant by a word that has none."""
+    if not store.has_thesaurus:
+        return []
     terms = terms_of(store, typed)
-    set_aside = len(terms) == 1 and terms[0] and store.term_index.term(terms[0])["kind"] != WORD
-    near = []
-    if store.has_thesaurus:
-        near = [store.words[entry] for entry in homographs(store, typed)]
-        near += [] if set_aside else near_spellings(store, typed)
-    offer = f" Did you mean {', '.join(dict.fromkeys(near))}?" if near else ""
-    return UnknownWord(why_missing(store, typed) + offer)
+    set_aside = len(terms) == 1 and terms[0] and store.term_index.kind(terms[0]) != WORD
+    near = [store.words[entry] for entry in homographs(store, typed)]
+    return list(dict.fromkeys(near + ([] if set_aside else near_spellings(store, typed))))
+
+
+def unknown(store: Stored, typed: str) -> UnknownWord:
+    near = offers(store, typed)
+    return UnknownWord(why_missing(store, typed) + f" Did you mean {', '.join(near)}?" * bool(near))
 
 
 def near_spellings(store: Stored, typed: str, n: int = 5) -> list[str]:
@@ -153,26 +167,33 @@ def why_missing(store: Stored, typed: str) -> str:
         return f"{words_in(store, typed)[terms.index(0)]!r} does not occur in the corpus."
     if len(terms) > 1:
         return _why_not_merged(store, typed, terms)
+    left = store.stored("left_out").rows_of(terms).to_pylist() if store.has_thesaurus else []
     term = store.term_index.term(terms[0])
-    if term["kind"] == PUNCTUATION:
-        return f"{typed!r} is punctuation, which the lexicon stage sets aside."
-    if term["kind"] == STOP:
-        is_number = not any(map(str.isalpha, typed))
-        kind, setting = ("number", "text.keep_numbers") if is_number else ("stop word", "text.stop_list")
-        return f"{typed!r} is a {kind}, which the lexicon stage sets aside. See {setting}."
-    limits = store.settings["vocabulary"]
-    count = term["count"]
-    seen = f"{typed!r} occurs {count:,} time{'s' * (count != 1)}"
+    return (
+        f"{typed!r} {why_left_out(store, term['kind'], term['count'], any(map(str.isalpha, typed)), *left)}"
+    )
+
+
+def why_left_out(
+    store: Stored, kind: int, count: int, has_letter: bool, left: dict[str, int] | None = None
+) -> str:
+    """Of a term that is no entry, as a sentence without its subject. `left` is its row of `left_out`."""
+    if kind == PUNCTUATION:
+        return "is punctuation, which the lexicon stage sets aside."
+    if kind == STOP:
+        name, setting = ("stop word", "text.stop_list") if has_letter else ("number", "text.keep_numbers")
+        return f"is a {name}, which the lexicon stage sets aside. See {setting}."
+    limits, seen = store.settings["vocabulary"], f"occurs {count:,} time{'s' * (count != 1)}"
     if not store.has_thesaurus:
         return f"{seen}. {_NO_ENTRIES}"
-    for left in store.stored("left_out").rows_of(terms).to_pylist():
-        if left["count"] >= limits["min_count"]:
-            return (
-                f"{seen}, but in only {left['documents']:,} document{'s' * (left['documents'] != 1)}. The "
-                f"vocabulary stage asks for {_asked(limits['min_documents'])} (vocabulary.min_documents)."
-            )
+    if left and left["count"] >= limits["min_count"]:
+        return (
+            f"{seen}, but in only {left['documents']:,} document{'s' * (left['documents'] != 1)}. The "
+            f"vocabulary stage asks for {_asked(limits['min_documents'])} (vocabulary.min_documents)."
+        )
+    if left:
         starts, held = store.entry_terms
-        owners = np.searchsorted(starts, np.flatnonzero(held == terms[0])[:3], "right") - 1
+        owners = np.searchsorted(starts, np.flatnonzero(held == left["term_id"])[:3], "right") - 1
         such = f" such as {', '.join(store.words[i] for i in owners)}" if len(owners) else ""
         seen += f", but only {left['count']:,} outside merged phrases{such}"
     return f"{seen}. The vocabulary stage asks for {_asked(limits['min_count'])} (vocabulary.min_count)."

@@ -1,5 +1,6 @@
 """Frequency lists: of entries, of forms as written, and of whole terms and names."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
 from semrel_spark.query.text import field_of
 from semrel_spark.store.facts import CorpusFacts, LexiconFacts
-from semrel_spark.store.tables import arrays, lists
+from semrel_spark.store.tables import arrays
 lazy from semrel_spark.query import tallies  # needs Numba
 
 
@@ -110,9 +111,9 @@ def _phrases_in(store: Stored, chosen: np.ndarray | None) -> pa.Table:
     return pa.table({"word": entries["word"], "count": counts, "documents": spread})
 
 
-def phrases(store: Stored) -> pa.Table:
+def phrases(store: Stored, words: Sequence[int] | None = None) -> pa.Table:
     """The entries that are phrases: word, count, documents, in_phrases, name. Counts take in nested uses."""
-    entries = _phrase_entries(store)
+    entries = _phrase_entries(store) if words is None else store.stored("vocabulary").read().take(words)
     listed = store.stored("collocations").read(["count", "documents", "name"])
     listed = listed.take(store.collocation_rows(entries["term_ids"]))
     # A protected phrase need not be among the collocations.
@@ -149,23 +150,21 @@ def ranked(store: Stored, of: str, n: int | None, min_count: int, where: Where) 
     )
 
 
-def forms_of(store: Stored, terms: list[int], label: str) -> Rows[Form]:
-    """The written forms of a word. Of a phrase only the dictionary form is stored, with all its uses."""
-    if len(terms) > 1:
-        (row,) = store.collocation_rows(
-            lists(pa.array(terms, pa.int32()), np.array([len(terms)]))
-        ).to_pylist()
-        count = (
-            store.counts[store.ids[label]]
-            if row is None
-            else store.stored("collocations").take(np.array([row]))["count"][0].as_py()
-        )
-        return Rows(Form, [Form(label, int(count))])
-    forms = store.term_index.forms_of(terms)
-    rows = (
-        pa.table({"form": field_of(forms["form"], 0), "count": forms["count"]})
-        .group_by("form")
-        .aggregate([("count", "sum")])
-    )
-    rows = rows.sort_by([("count_sum", "descending"), ("form", "ascending")])
-    return Rows(Form, map(Form, rows["form"].to_pylist(), rows["count_sum"].to_pylist(), strict=True))
+def forms_of(store: Stored, words: Sequence[int]) -> dict[int, Rows[Form]]:
+    """The written forms of entries. Of a phrase only the dictionary form is stored, with all its uses."""
+    starts, terms = store.entry_terms
+    found = {word: Rows(Form) for word in words}
+    by_term = {
+        int(terms[starts[word]]): found[word] for word in words if starts[word + 1] - starts[word] == 1
+    }
+    forms = store.term_index.forms_of([*by_term])
+    rows = pa.table({"term": forms["term_id"], "form": field_of(forms["form"], 0), "count": forms["count"]})
+    rows = rows.group_by(["term", "form"]).aggregate([("count", "sum")])
+    for term, *form in zip(
+        *rows.sort_by([("count_sum", "descending"), ("form", "ascending")]).to_pydict().values(), strict=True
+    ):
+        by_term[term].append(Form(*form))
+    if longer := [word for word in words if not found[word]]:
+        for word, row in zip(longer, phrases(store, longer).to_pylist(), strict=True):
+            found[word].append(Form(row["word"], row["count"]))
+    return found

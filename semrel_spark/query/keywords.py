@@ -90,6 +90,13 @@ class Comparison:
             {"row": rows, "count": counts, "reference_count": there, "documents": documents}
         ).filter(counts > 0)
 
+    def both(
+        self, n: int | None, smoothing: float = SMOOTHING, min_count: int = 0
+    ) -> dict[str, Rows[Keyword]]:
+        """The key `words`, and the key `terms` if both sides hold their text."""
+        kinds = ("words", "terms")[: 1 + (self._focus.store.has_text and self._reference.store.has_text)]
+        return {kind: self.ranked(kind == "terms", n, smoothing, min_count) for kind in kinds}
+
     def ranked(self, terms: bool, n: int | None, smoothing: float, min_count: int) -> Rows[Keyword]:
         if not smoothing > 0:
             raise UserError(f"The smoothing must be above 0, not {smoothing}.")

@@ -1,9 +1,11 @@
 """The words that stand in a relation to some hits: by the corpus's dependencies, its tags, or position."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.corpus.language import CAPITAL_NOUNS, WORD
@@ -13,18 +15,27 @@ from semrel_spark.query.cql import around
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.stored import Stored
 from semrel_spark.store.facts import LexiconFacts
+from semrel_spark.store.tables import ranges
 
 DEPENDENCIES, TAGS, POSITION = "dependencies", "tag patterns", "position and function words"
 
-_AT_ONCE = 1 << 18  # hits
+_AT_ONCE = 1 << 15  # hits
+_CLASS, _CAPITAL, _COMMON = 15, 16, 32  # bits of a form's traits
 
 type _Found = tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]  # hits, partners, and which of some names
 
 
 class Links(NamedTuple):
-    hits: Hits  # one for each link, with the other word as its partner
+    """By hit, and then by partner."""
+
+    rows: np.ndarray  # of the hits
+    partners: np.ndarray  # the offset of the other word
     relations: np.ndarray  # indices into `names`
     names: list[str]
+
+    def hits(self, found: Hits, which: np.ndarray) -> Hits:
+        """Some links as hits, each with the other word as its partner."""
+        return found.take(self.rows[which])._replace(partners=self.partners[which])
 
 
 def source(store: Stored) -> str:
@@ -41,81 +52,100 @@ def source(store: Stored) -> str:
 def _by_arcs(store: Stored, found: Hits) -> Iterator[_Found]:
     text, (starts, ends, _) = store.text, found
     kinds = store.term_index.terms["kind"].to_numpy()
-
-    def owner(offsets: np.ndarray) -> np.ndarray:
-        rows = np.searchsorted(starts, offsets, "right") - 1
-        return np.where(offsets < ends[rows], rows, -1)
-
+    order = np.argsort(tokens := ranges(starts, ends - starts), kind="stable")
+    tokens, owners = tokens[order], np.repeat(np.arange(len(starts)), ends - starts)[order]
     for number, segment in enumerate(text.segments):
         distances = (
             text.stream.arcs(number)["distance"].to_numpy() if segment.parsed else np.zeros(1, np.int16)
         )
         if not (reach := int(np.abs(distances).max())):
             continue
-        longest = int((ends - starts).max())
-        near = starts[slice(*np.searchsorted(starts, [segment.start - reach - longest, segment.end + reach]))]
-        inside = around(near, -reach, reach + longest) - segment.start
+        near = tokens[slice(*np.searchsorted(tokens, [segment.start - reach, segment.end + reach]))]
+        inside = around(near, -reach, reach) - segment.start
         inside = inside[(inside >= 0) & (inside < segment.size)]
         labels = text.stream.arcs(number)["label"].combine_chunks()
         names, dependents = labels.dictionary.to_pylist(), inside + segment.start
         is_particle = np.array([name == "compound:prt" for name in names])
         heads, own = dependents + distances[inside], labels.indices.to_numpy()[inside]
-        as_head, as_dependent = owner(heads), owner(dependents)
-        for hits, others, suffix in ((as_head, dependents, ""), (as_dependent, heads, "_of")):
-            rows = np.flatnonzero((hits >= 0) & (as_head != as_dependent))
-            rows = rows[(kinds[text.term_of[text.forms_at(others[rows])]] == WORD) | is_particle[own[rows]]]
-            yield hits[rows], others[rows], own[rows], [name + suffix for name in names]
+        for ours, others, suffix in ((heads, dependents, ""), (dependents, heads, "_of")):
+            lows, highs = (np.searchsorted(tokens, ours, side) for side in ("left", "right"))
+            hits, arcs = owners[ranges(lows, highs - lows)], np.repeat(np.arange(len(ours)), highs - lows)
+            partners = others[arcs]
+            kept = (kinds[text.term_of[text.forms_at(partners)]] == WORD) | is_particle[own[arcs]]
+            kept &= (partners < starts[hits]) | (partners >= ends[hits])
+            yield hits[kept], partners[kept], own[arcs[kept]], [name + suffix for name in names]
 
 
-def _by_rules(store: Stored, found: Hits, tagged: bool) -> Iterator[_Found]:
-    """A hit of several tokens stands as one word, of the class of its last."""
-    text, language, steps = store.text, store.term_index.language, np.arange(grammar.REACH + 1)
-    rules, pattern = grammar.rules(language.code, tagged)
-    for first in range(0, len(found.starts), _AT_ONCE):
-        starts, ends, _ = found.take(slice(first, first + _AT_ONCE))
-        offsets = np.column_stack([starts[:, None] - steps[:0:-1], ends - 1, ends[:, None] + steps])
-        forms, rows = text.describe(text.forms_at(offsets))
-        classes, node = grammar.classes(forms, language)[rows], grammar.REACH
-        # Without tags, a common word that runs into a name is left out: `Branch Rickey`, `producer Sam`.
-        capitals = np.array(pc.utf8_is_upper(pc.utf8_slice_codeunits(forms["word"], 0, 1)))[rows] & (
-            classes == grammar.LETTERS.index("W")
-        )
-        is_common = np.array(pc.utf8_is_lower(forms["label"].take(rows[:, node]))) & (not tagged)
-        is_common &= language.code not in CAPITAL_NOUNS
-        for other in (*range(node), *range(node + 1, 2 * node + 1)):
-            low, high = sorted((node, other))
-            in_name = is_common & capitals[:, other] & (capitals[:, node] | (other == node + 1))
-            own = np.flatnonzero((classes[:, other] > 0) & ~in_name)
-            numbers = grammar.matches(classes[own, low : high + 2], pattern)
-            own, numbers = own[numbers >= 0], numbers[numbers >= 0]
-            is_preposition = classes[own, low + 1] == grammar.LETTERS.index("p")
-            keys, owners = np.unique(
-                rows[own, low + 1] * is_preposition * len(rules) + numbers, return_inverse=True
+class Linker:
+    """Finds the links of hits. It remembers the forms that it has met, so keep it for many words."""
+
+    def __init__(self, store: Stored) -> None:
+        self.store, self._source = store, source(store)
+        self._grammar = grammar.Grammar(store.term_index.language.code, self._source == TAGS)
+        self._traits = np.full(len(store.text.term_of), -1, np.int8)
+        self._preposition = functools.cache(lambda term: store.term_index.terms["term"][term].as_py())
+
+    def meet_all(self) -> None:
+        """Every form at once, which is quicker if most of them will be met."""
+        self._traits_of(np.arange(len(self._traits)))
+
+    def _traits_of(self, forms: np.ndarray) -> np.ndarray:
+        if (traits := self._traits.take(forms)).min() >= 0:
+            return traits
+        language, new = self.store.term_index.language, forms[traits < 0]
+        described, rows = self.store.text.describe(new)
+        classes = grammar.classes(described, language)
+        capitals = np.array(pc.utf8_is_upper(pc.utf8_slice_codeunits(described["word"], 0, 1)))
+        is_common = np.array(pc.utf8_is_lower(described["label"]))
+        is_common &= self._source == POSITION and language.code not in CAPITAL_NOUNS
+        capitals &= classes == grammar.LETTERS.index("W")
+        self._traits[new] = (classes + _CAPITAL * capitals + _COMMON * is_common)[rows]
+        return self._traits.take(forms)
+
+    def _by_rules(self, found: Hits) -> Iterator[_Found]:
+        """A hit of several tokens stands as one word, of the class of its last."""
+        text, node, rules = self.store.text, grammar.REACH, self._grammar.rules
+        for first in range(0, len(found.starts), _AT_ONCE):
+            starts, ends, _ = found.take(slice(first, first + _AT_ONCE))
+            forms, long = text.forms_around(ends - 1, -node, 2 * node + 2), np.flatnonzero(ends - starts > 1)
+            forms[long, :node] = text.forms_around(starts[long], -node, node)
+            traits = self._traits_of(forms)
+            numbers = self._grammar.around(traits & _CLASS)
+            own, other = np.divmod(at := np.flatnonzero(numbers >= 0), numbers.shape[1])
+            numbers, cells = numbers.take(at), own * forms.shape[1]
+            # Without tags, a common word that runs into a name is left out: `Branch Rickey`, `producer Sam`.
+            word = traits.take(cells + node)
+            in_name = (word & _COMMON > 0) & (traits.take(cells + other) & _CAPITAL > 0)
+            in_name &= (word & _CAPITAL > 0) | (other == node + 1)
+            second = cells + np.minimum(other, node) + 1
+            is_preposition = traits.take(second) & _CLASS == grammar.LETTERS.index("p")
+            keys = (
+                text.term_of.take(forms.take(second) * is_preposition).astype(np.int64) << 8
+            ) + 2 * numbers
+            encoded = pa.array(keys + (other < node)).filter(~in_name).dictionary_encode()
+            keys = encoded.dictionary.to_numpy()
+            templates = [rules[key >> 1][1 + (key & 1)] for key in (keys & 255).tolist()]
+            prepositions = map(self._preposition, (keys >> 8).tolist())
+            own, other = own[~in_name], other[~in_name]
+            partners = np.where(other < node, starts[own], ends[own] - 1) + other - node
+            yield (
+                own + first,
+                partners,
+                encoded.indices.to_numpy(),
+                [*map(str.format, templates, prepositions, strict=True)],
             )
-            templates = [rules[key % len(rules)][1 + (other < node)] for key in keys.tolist()]
-            names = map(
-                str.format, templates, forms["term"].take(keys // len(rules)).to_pylist(), strict=True
-            )
-            yield own + first, offsets[own, other], owners, list(names)
 
-
-def of(store: Stored, found: Hits) -> Links:
-    """For ascending hits. The links come in their order."""
-    kind = source(store)
-    numbers, columns = {"": -1}, [np.empty((3, 0), np.int64)]
-    if len(found.starts):
-        for hits, partners, own, names in (
-            _by_arcs(store, found) if kind == DEPENDENCIES else _by_rules(store, found, kind == TAGS)
-        ):
+    def of(self, found: Hits) -> Links:
+        is_parsed = self._source == DEPENDENCIES
+        numbers, columns = {"": -1}, [np.empty((3, 0), np.int64)]
+        for hits, partners, own, names in _by_arcs(self.store, found) if is_parsed else self._by_rules(found):
             relations = np.array([numbers.setdefault(name, len(numbers) - 1) for name in names], np.int64)[
                 own
             ]
-            columns.append(np.array([hits, partners, relations])[:, relations >= 0])
-    hits, partners, relations = np.concatenate(columns, axis=1)
-    order = np.lexsort((partners, hits))
-    return Links(
-        found.take(hits[order])._replace(partners=partners[order]), relations[order], list(numbers)[1:]
-    )
+            columns.append(np.array([hits, partners, relations]).compress(relations >= 0, axis=1))
+        links = np.concatenate(columns, axis=1)
+        hits, partners, relations = links[:, np.lexsort(links[1::-1])] if is_parsed else links
+        return Links(hits, partners, relations, list(numbers)[1:])
 
 
 def require_relation(known: list[str], relation: str | None) -> None:

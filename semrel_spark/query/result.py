@@ -19,6 +19,7 @@ from semrel_spark.query import (
     examples,
     frequencies,
     keywords,
+    patterns,
     relations,
     search,
     senses,
@@ -35,7 +36,8 @@ from semrel_spark.query.dendrogram import Branch, Cluster, Dendrogram, Step
 from semrel_spark.query.documents import Document, Removed, Skipped
 from semrel_spark.query.frequencies import Form, Frequency
 from semrel_spark.query.keywords import Keyword
-from semrel_spark.query.relations import Pattern, Relation
+from semrel_spark.query.patterns import Pattern
+from semrel_spark.query.relations import Relation
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.search import Search
 from semrel_spark.query.senses import Sense
@@ -120,7 +122,7 @@ class Result(Stored):
     def forms(self, word: str) -> Rows[Form]:
         """The written forms that an entry counts, commonest first. Uses inside phrases count too."""
         entry = entries.require(self, word)
-        return frequencies.forms_of(self, entries.own_terms(self, entry), self.words[entry])
+        return frequencies.forms_of(self, [entry])[entry]
 
     def frequencies(
         self, of: str = "entries", n: int | None = 50, min_count: int = 0, where: Where = None
@@ -249,8 +251,8 @@ class Result(Stored):
         return relations.between(self, entries.require(self, a), entries.require(self, b))
 
     def patterns(self, a: str, b: str, n: int = 5) -> Rows[Pattern]:
-        """How two words stand together in the text, as in `hot and cold`, with counts and a sentence."""
-        return relations.patterns(self, self.lookup(a) or a, self.lookup(b) or b, n)
+        """How two entries stand together in the text, as in `hot and cold`, with counts and a sentence."""
+        return patterns.between(self, a, b, n)
 
     def distance(self, a: str, b: str) -> float:
         """Between any two entries. The rank distance is infinite if they share too few contexts."""

@@ -1,6 +1,7 @@
 """Answers are lists of named tuples that also show and convert as tables."""
 
 import html
+import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,16 @@ def cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(cell, value))
     return "" if value is None else str(value)
+
+
+def jsonable(value: Any) -> Any:
+    """Named tuples as dictionaries, and None for a number that JSON lacks."""
+    value = value._asdict() if hasattr(value, "_asdict") else value
+    if isinstance(value, dict):
+        return {key: jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 class Rows[Row: tuple[Any, ...]](list[Row]):

@@ -1,8 +1,10 @@
 """The hits that a concordance or a list of examples is asked for."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from semrel_spark.corpus.stream import DOCUMENT
 from semrel_spark.errors import UserError
@@ -12,7 +14,9 @@ from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
 lazy from semrel_spark.query import occurrences  # needs Numba
 
-_SENSE_REACH, _SENSE_CLUES = 25, 1000  # tokens on each side; words for each sense
+SENSE_CLUES = 1000  # words for each sense
+
+_SENSE_REACH = 25  # tokens on each side
 _AT_ONCE = 1 << 16  # hits
 
 
@@ -26,36 +30,49 @@ class Search(NamedTuple):
     collocate: str | None = None
     word_class: str | None = None
     sense: int | None = None  # from 1, as `senses` lists them
+    form: str | None = None  # as `forms` lists it
 
 
-def _in_sense(store: Stored, query: str, found: Hits, sense: int) -> Hits:
-    """A hit has the sense whose contexts stand around it: two or more, of twice the weight of another's."""
-    every = senses.of_word(senses.Finder(store), entries.require(store, query), _SENSE_CLUES)
-    if not 1 <= sense <= len(every):
-        raise UserError(
-            f"{query!r} has {len(every)} sense{'s' * (len(every) > 1)}, so there is no sense {sense}."
-        )
-    if len(every) == 1:
-        return found
-    text = store.text
+def senses_of(store: Stored, every: Sequence[senses.Sense], found: Hits) -> np.ndarray:
+    """Each hit's sense, from 1, or 0 if it is unclear. `every` has SENSE_CLUES contexts for each.
+
+    A hit has the sense whose contexts stand around it: two or more, of twice the weight of another's.
+    """
+    text, (firsts, terms) = store.text, store.entry_terms
     clues = np.zeros((store.term_index.terms.num_rows, len(every)), np.float32)
     for number, own in enumerate(every):
-        for rank, context in enumerate(own.contexts):
-            if len(terms := entries.own_terms(store, store.ids[context])) == 1:
-                clues[terms[0], number] = 1 / np.log2(rank + 8)
-    steps, kept = np.arange(_SENSE_REACH), [np.empty(0, np.bool_)]
+        words = np.array([store.ids[context] for context in own.contexts], np.int64)
+        ranks = np.flatnonzero(firsts[words + 1] - firsts[words] == 1)
+        clues[terms[firsts[words[ranks]]], number] = 1 / np.log2(ranks + 8)
+    steps, numbers = np.arange(_SENSE_REACH), [np.empty(0, np.int64)]
     for first in range(0, len(found.starts), _AT_ONCE):
         starts, ends, _ = found.take(slice(first, first + _AT_ONCE))
-        scores, seen = np.zeros((len(starts), len(every))), np.zeros(len(starts), np.int64)
+        scores, seen = np.zeros((2, len(starts), len(every)))
         for offsets in (starts[:, None] - 1 - steps, ends[:, None] + steps):
             forms = text.forms_at(offsets)
             weights = ~np.logical_or.accumulate(forms == DOCUMENT, axis=1) / np.sqrt(steps + 1)
             near = clues[text.term_of[forms]] * weights[..., None]
             scores += near.sum(axis=1)
-            seen += (near[..., sense - 1] > 0).sum(axis=1)
-        rivals = np.delete(scores, sense - 1, axis=1).max(axis=1)
-        kept.append((seen > 1) & (scores[:, sense - 1].round(6) > 2 * rivals.round(6)))
-    return found.take(np.concatenate(kept))
+            seen += (near > 0).sum(axis=1)
+        best, (second, highest) = scores.argmax(axis=1), np.sort(scores.round(6))[:, -2:].T
+        numbers.append((best + 1) * ((seen[np.arange(len(best)), best] > 1) & (highest > 2 * second)))
+    return np.concatenate(numbers)
+
+
+def _in_sense(store: Stored, query: str, found: Hits, sense: int) -> Hits:
+    every = senses.of_word(senses.Finder(store), entries.require(store, query), SENSE_CLUES)
+    if not 1 <= sense <= len(every):
+        raise UserError(
+            f"{query!r} has {len(every)} sense{'s' * (len(every) > 1)}, so there is no sense {sense}."
+        )
+    return found if len(every) == 1 else found.take(senses_of(store, every, found) == sense)
+
+
+def _written(store: Stored, found: Hits, form: str) -> Hits:
+    if (found.ends - found.starts > 1).any():
+        raise UserError("A form is asked of a single word. For a phrase as it is written, use CQL.")
+    forms, rows = store.text.describe(store.text.forms_at(found.starts))
+    return found.take(np.array(pc.equal(forms["word"], form.encode(errors="replace").decode()))[rows])
 
 
 def find(store: Stored, query: str, search: Search) -> Hits:
@@ -73,6 +90,8 @@ def find(store: Stored, query: str, search: Search) -> Hits:
     else:
         found = occurrences.alone(store, query) if search.alone else hits.find(store, query)
     found = sketch.of_class(store, found.within(store, chosen), search.word_class)
+    if search.form is not None:
+        found = _written(store, found, search.form)
     if is_sketch_row:
         found = sketch.hits_of_row(store, found, search.relation, search.collocate)
     if search.sense is not None:

@@ -1,14 +1,14 @@
 """The senses of a word in a result: reading the lists that `method.senses` groups, and naming each group."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy import sparse
 
 from semrel_spark.method import slots
 from semrel_spark.method.senses import chance, cosines_of, memberships_of, split
 from semrel_spark.method.vectors import ONE
-from semrel_spark.query.comparison import ContextList, load_lists
+from semrel_spark.query.comparison import ContextList, Lists
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 
@@ -21,20 +21,27 @@ class Sense(NamedTuple):
     contexts: list[str]
 
 
+def _as_matrix(lists: Lists) -> sparse.csr_array:
+    starts, columns, weights, width = lists.vectors
+    if starts[-1] < 1 << 31:  # or SciPy would widen the columns too
+        starts = starts.astype(np.int32)
+    return sparse.csr_array((weights.astype(np.int32), columns, starts), (len(starts) - 1, width))
+
+
 class Finder:
     """Finds the senses of a few words, reading only the lists that it needs."""
 
     def __init__(self, store: Stored) -> None:
         self.store = store
 
-    def lists(self, words: np.ndarray) -> Sequence[ContextList]:
-        return load_lists(self.store, words)
+    def lists(self, words: np.ndarray) -> Lists:
+        return Lists(self.store, words)
 
-    def products(self, starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        from scipy import sparse
+    def matrix(self, words: np.ndarray) -> sparse.csr_array:
+        return _as_matrix(self.lists(words))[words]
 
-        matrix = sparse.csr_array((weights, columns, starts), (len(starts) - 1, len(self.store.words)))
-        return np.asarray((matrix @ matrix.T).toarray())
+    def products(self, rows: sparse.csr_array) -> np.ndarray:
+        return np.asarray((rows @ rows.T).toarray())
 
 
 class BulkFinder(Finder):
@@ -42,34 +49,35 @@ class BulkFinder(Finder):
 
     def __init__(self, store: Stored) -> None:
         super().__init__(store)
-        self._lists = load_lists(store, np.arange(len(store.words)))
+        self._lists = Lists(store, np.arange(len(store.words)))
+        self._matrix = _as_matrix(self._lists)
 
-    def lists(self, words: np.ndarray) -> Sequence[ContextList]:
-        return [self._lists[word] for word in words.tolist()]
+    def lists(self, words: np.ndarray) -> Lists:
+        return self._lists
 
-    def products(self, starts: np.ndarray, columns: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def matrix(self, words: np.ndarray) -> sparse.csr_array:
+        return self._matrix[words]
+
+    def products(self, rows: sparse.csr_array) -> np.ndarray:
         from semrel_spark.kernels.cosine import all_products
 
-        return all_products(starts, columns, weights)
+        return all_products(rows.indptr.astype(np.int64), rows.indices.astype(np.int32), rows.data)
 
 
 def _compare(finder: Finder, word: int, own: ContextList, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The cosines among the items' window lists, leaving `word` out; and each one's similarity to `own`."""
-    lists = [*finder.lists(items), own]
-    columns = np.concatenate([found.column for found in lists])
-    weights = np.concatenate([found.weight for found in lists])
-    starts = np.cumsum([0, *(len(found.column) for found in lists[:-1])])
-    by_column = np.zeros(columns.max() + 1, np.int16)
+    rows = finder.matrix(items)
+    by_column = np.zeros(rows.shape[1], np.int32)
     by_column[own.column] = own.weight
-    columns, weights = columns[: starts[-1]], weights[: starts[-1]]
-    nearness = np.diff(np.append(0, np.cumsum(by_column.take(columns) * weights))[starts]) / ONE**2
-    kept = np.flatnonzero((columns < len(finder.store.words)) & (columns != word))
-    return cosines_of(finder.products(np.searchsorted(kept, starts), columns[kept], weights[kept])), nearness
+    window = rows[:, : len(finder.store.words)]
+    window.data[window.indices == word] = 0
+    window.eliminate_zeros()
+    return cosines_of(finder.products(window)), rows @ by_column / ONE**2
 
 
 def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
     store = finder.store
-    (own,) = finder.lists(np.array([word]))
+    own = finder.lists(np.array([word]))[word]
     in_window = (own.slot == slots.WINDOW) & (own.rank > 0)
     contexts, counts = own.context_id[in_window], own.count[in_window]
     nearest, _ = store.neighbours_of(word)
@@ -77,7 +85,7 @@ def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
     items = np.append(contexts, np.setdiff1d(np.append(nearest, coordinated), contexts))
 
     def names(words: np.ndarray) -> list[str]:
-        return [store.words[i] for i in words[:n]]
+        return [*map(store.words.__getitem__, words[:n].tolist())]
 
     fits = None
     if own.weight.any():

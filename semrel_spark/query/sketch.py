@@ -19,8 +19,12 @@ from semrel_spark.query.hits import Hits
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
+from semrel_spark.store.tables import arrays, ranges, ranks_in_runs, sorting_order
 
-_OTHER = "OTHER"
+CLASSES = (*grammar.CLASSES.values(), "OTHER")
+RELATIONS_SHOWN = 12  # unless all are asked for
+LEAST_CLASS = 0.03  # of a word's uses, for a class to be shown
+
 _STEPS, _MANY_DOCUMENTS = (100_000, 1_000_000), 20  # the words from which a row needs 2 uses, and 3
 _SPELT = 40  # links of a row, among which its commonest form is sought
 _SPELT_WHOLE = 6  # tokens
@@ -53,37 +57,55 @@ class Contrast(NamedTuple):
     score_b: float | None
 
 
-def _classes(store: Stored, found: Hits) -> np.ndarray:
+def classes_of(store: Stored, found: Hits) -> np.ndarray:
+    """For each hit, an index into CLASSES."""
     forms, rows = store.text.describe(store.text.forms_at(found.ends - 1))
-    names = np.array([grammar.CLASSES.get(letter, _OTHER) for letter in grammar.LETTERS])
+    numbers = np.array([CLASSES.index(grammar.CLASSES.get(letter, "OTHER")) for letter in grammar.LETTERS])
     as_words = forms.set_column(forms.column_names.index("kind"), "kind", pa.repeat(WORD, len(forms)))
-    return np.asarray(names[grammar.classes(as_words, store.term_index.language)][rows])
+    return np.asarray(numbers[grammar.classes(as_words, store.term_index.language)][rows])
 
 
 def of_class(store: Stored, found: Hits, word_class: str | None) -> Hits:
     if word_class is None:
         return found
     store.require_tags()
-    if word_class.upper() not in (names := (*grammar.CLASSES.values(), _OTHER)):
-        raise UserError(f"Unknown word class {word_class!r}. Choose from {', '.join(names)}.")
-    return found.take(_classes(store, found) == word_class.upper())
+    if word_class.upper() not in CLASSES:
+        raise UserError(f"Unknown word class {word_class!r}. Choose from {', '.join(CLASSES)}.")
+    return found.take(classes_of(store, found) == CLASSES.index(word_class.upper()))
 
 
-def word_classes(store: Stored, word: str, where: Where) -> Rows[WordClass]:
+def ranked_classes(counts: np.ndarray, least: float = 0) -> Rows[WordClass]:
+    """From a count for each of CLASSES: those that have at least this share, commonest first."""
+    rows = (
+        WordClass(*own)
+        for own in zip(CLASSES, counts.tolist(), strict=True)
+        if own[1] >= max(least * counts.sum(), 1)
+    )
+    return Rows(WordClass, sorted(rows, key=lambda row: (-row.count, row.word_class)))
+
+
+def word_classes(store: Stored, word: str, where: Where, least: float = 0) -> Rows[WordClass]:
     store.require_tags()
     found = hits.find(store, word).within(store, subcorpora.choose(store, where))
-    counts = Counter(_classes(store, found).tolist())
-    return Rows(WordClass, sorted(map(WordClass._make, counts.items()), key=lambda row: (-row[1], row[0])))
+    return ranked_classes(np.bincount(classes_of(store, found), minlength=len(CLASSES)), least)
+
+
+def classes_shown(store: Stored, word: str, where: Where, every: bool = False) -> list[str | None]:
+    """The classes that each get a sketch. None stands for all uses, in text without tags."""
+    if links.source(store) == links.POSITION:
+        return [None]
+    return [row.word_class for row in word_classes(store, word, where, 0 if every else LEAST_CLASS)] or [None]
 
 
 def hits_of_row(store: Stored, found: Hits, relation: str | None, collocate: str | None) -> Hits:
     """The links in a relation, or with a collocate, or both."""
-    found, relations, names = links.of(store, found)
-    links.require_relation(
-        [names[number] for number, _ in Counter(relations.tolist()).most_common()], relation
+    linked = links.Linker(store).of(found)
+    by_count = np.argsort(-(counts := np.bincount(linked.relations)), kind="stable")
+    links.require_relation([linked.names[number] for number in by_count if counts[number]], relation)
+    found = linked.hits(
+        found,
+        np.flatnonzero(linked.relations == linked.names.index(relation) if relation else linked.rows >= 0),
     )
-    if relation is not None:
-        found = found.take(relations == names.index(relation))
     if collocate is not None:
         forms, rows = store.text.describe(store.text.forms_at(found.partners))
         if not (
@@ -94,78 +116,98 @@ def hits_of_row(store: Stored, found: Hits, relation: str | None, collocate: str
     return found
 
 
-class _Table(NamedTuple):
-    rows: pa.Table  # the columns of `SketchRow` but `form`, and `key`; by relation and then by score
-    found: Hits
-    keys: np.ndarray  # of each link's row
-    words: int  # in the documents that were searched
-    documents: int
+class Counted:
+    """The sketches of any number of words. Each hit has an *owner*, and those of one owner ascend."""
+
+    def __init__(
+        self, linker: links.Linker, found: Hits, owners: np.ndarray, subcorpus: frequencies.Subcorpus
+    ) -> None:
+        self._store, self._subcorpus, self._found = linker.store, subcorpus, found
+        self._links, text = linker.of(found), linker.store.text
+        self._shape = int(owners.max(initial=0)) + 1, len(self._links.names) + 1, len(subcorpus.counts)
+        terms = text.term_of.take(text.forms_at(self._links.partners))
+        keys = np.ravel_multi_index((owners[self._links.rows], self._links.relations, terms), self._shape)
+        self._order = sorting_order(keys)
+        opens = np.diff(keys := keys[self._order], prepend=-1) > 0
+        self._firsts = np.flatnonzero(opens)
+        self._keys, self._counts = keys[self._firsts], np.diff(self._firsts, append=len(keys))
+        documents = text.documents_at(found.starts)[self._links.rows][self._order]
+        self._documents = np.add.reduceat(
+            opens | (np.diff(documents, prepend=-1) != 0), self._firsts, dtype=np.int64
+        )
+
+    def rows(self, min_count: int | None) -> pa.Table:
+        """Those with enough evidence, by owner, relation and score. By default, more text asks for more.
+
+        The columns are those of `SketchRow` but `form`, and `owner`, `group` (one for each owner and
+        relation) and `row` (for `links_of`).
+        """
+        least, spread = min_count or 1 + sum(self._subcorpus.words >= step for step in _STEPS), 1
+        if min_count is None and least > 1 and self._subcorpus.size >= _MANY_DOCUMENTS:
+            spread = 2
+        kept = np.flatnonzero((self._counts >= least) & (self._documents >= spread))
+        groups = np.cumsum(np.diff(self._keys // self._shape[2], prepend=-1) > 0)
+        counts, totals = self._counts[kept], np.bincount(groups, self._counts).astype(np.int64)[groups[kept]]
+        owners, relations, terms = np.unravel_index(self._keys[kept], self._shape)
+        word_counts = self._subcorpus.counts[terms]
+        table = pa.table(
+            {
+                "relation": pa.array(self._links.names, pa.string()).take(relations),
+                "word": self._store.term_index.labels.take(terms),
+                "count": counts,
+                "score": measures.log_dice(measures.table(counts, totals, word_counts, 0)).round(10),
+                "documents": self._documents[kept],
+                "relation_count": totals,
+                "word_count": word_counts,
+                "owner": owners,
+                "group": groups[kept],
+                "row": kept,
+            }
+        )
+        falling = ("relation_count", "score")
+        by = ("owner", "relation_count", "relation", "score", "word")
+        return table.sort_by([(name, "descending" if name in falling else "ascending") for name in by])
+
+    def links_of(self, rows: np.ndarray, most: int) -> tuple[Hits, np.ndarray]:
+        """Up to so many links of each row, spread over the corpus; and the index of each one's row."""
+        counts = self._counts[rows]
+        owners, own = np.repeat(np.arange(len(rows)), counts), self._order[ranges(self._firsts[rows], counts)]
+        own = own[
+            np.lexsort((self._store.text.documents_at(self._found.starts[self._links.rows[own]]), owners))
+        ]
+        kept = ranks_in_runs(owners) % -(-counts // most)[owners] == 0
+        return self._links.hits(self._found, own[kept]), owners[kept]
+
+    def middle_links(self, rows: np.ndarray) -> Hits:
+        return self._links.hits(self._found, self._order[self._firsts[rows] + self._counts[rows] // 2])
 
 
-def _count(store: Stored, word: str, where: Where, word_class: str | None) -> _Table:
-    text, terms, chosen = store.text, store.term_index.terms, subcorpora.choose(store, where)
+def _count(store: Stored, word: str, where: Where, word_class: str | None) -> Counted:
+    terms, chosen = store.term_index.terms, subcorpora.choose(store, where)
     needs_word = not cql.is_query(word) and links.source(store) != links.DEPENDENCIES
     if needs_word and terms["kind"][entries.known_terms(store, word)[-1]].as_py() != WORD:
         raise UserError(
             f"{word!r} ends in a stop word or a mark. Those have a sketch only in a parsed corpus."
         )
-    found, relations, names = links.of(
-        store, of_class(store, hits.find(store, word).within(store, chosen), word_class)
+    found = of_class(store, hits.find(store, word).within(store, chosen), word_class)
+    return Counted(
+        links.Linker(store), found, np.zeros_like(found.starts), frequencies.Subcorpus(store, chosen)
     )
-    keys = relations << 32 | text.term_of[text.forms_at(found.partners)]
-    order = np.argsort(keys, kind="stable")
-    opens = np.diff(keys[order], prepend=-1) > 0
-    rows, distinct = np.cumsum(opens) - 1, keys[order][opens]
-    documents = np.bincount(rows, opens | (np.diff(text.documents_at(found.starts)[order], prepend=-1) != 0))
-    subcorpus = frequencies.Subcorpus(store, chosen)
-    counts, totals = np.bincount(rows), np.bincount(relations)[distinct >> 32]
-    word_counts = subcorpus.counts[distinct & 0xFFFFFFFF]
-    table = pa.table(
-        {
-            "relation": pa.array(names, pa.string()).take(distinct >> 32),
-            "word": terms["label"].take(distinct & 0xFFFFFFFF),
-            "count": counts,
-            "score": measures.log_dice(measures.table(counts, totals, word_counts, 0)).round(10),
-            "documents": documents.astype(np.int64),
-            "relation_count": totals,
-            "word_count": word_counts,
-            "key": distinct,
-        }
-    )
-    by = [
-        ("relation_count", "descending"),
-        ("relation", "ascending"),
-        ("score", "descending"),
-        ("word", "ascending"),
-    ]
-    return _Table(table.sort_by(by), found, keys, subcorpus.words, subcorpus.size)
 
 
-def _sure(table: _Table, min_count: int | None) -> pa.Table:
-    """The rows with enough evidence. By default, the more text there is, the more is asked."""
-    if min_count is not None:
-        return table.rows.filter(pc.field("count") >= min_count)
-    least = 1 + sum(table.words >= step for step in _STEPS)
-    spread = 2 if least > 1 and table.documents >= _MANY_DOCUMENTS else 1
-    return table.rows.filter((pc.field("count") >= least) & (pc.field("documents") >= spread))
+def best(rows: pa.Table, n: int | None, relations: int | None = None) -> pa.Table:
+    """Of `Counted.rows`: the first `n` in each of an owner's first `relations`."""
+    owners, groups = arrays(rows, "owner", "group")
+    opens = (ranks := ranks_in_runs(groups)) == 0
+    places = ranks_in_runs(owners[opens])[np.cumsum(opens) - 1]
+    return rows.filter((ranks < (len(ranks) if n is None else n)) & (places < (relations or len(ranks))))
 
 
-def _firsts(groups: pa.ChunkedArray, n: int | None) -> np.ndarray:
-    """The first `n` rows of each run of equal values."""
-    numbers = np.array(groups.combine_chunks().dictionary_encode().indices, np.int64)
-    ranks = np.arange(len(numbers)) - np.searchsorted(numbers, numbers)
-    return np.flatnonzero(ranks < (len(ranks) if n is None else n))
-
-
-def _forms(store: Stored, table: _Table, keys: np.ndarray) -> list[str]:
-    """For each key, the commonest text from one word to the other, among links spread over the corpus."""
-    if not len(keys) or not concordance.may_quote(store):
-        return [""] * len(keys)
-    own = np.flatnonzero(np.isin(table.keys, keys))
-    own = own[np.lexsort((store.text.documents_at(table.found.starts[own]), table.keys[own]))]
-    firsts, lasts = (np.searchsorted(table.keys[own], table.keys[own], side) for side in ("left", "right"))
-    own = own[(np.arange(len(own)) - firsts) % -((firsts - lasts) // _SPELT) == 0]
-    starts, ends, partners = table.found.take(own)
+def _forms(store: Stored, counted: Counted, rows: np.ndarray) -> list[str]:
+    """For each row, the commonest text from one word to the other."""
+    if not len(rows) or not concordance.may_quote(store):
+        return [""] * len(rows)
+    (starts, ends, partners), owners = counted.links_of(rows, _SPELT)
     lows, highs = np.minimum(starts, partners), np.maximum(ends, partners + 1)
     is_cut = highs - lows > _SPELT_WHOLE + ends - starts - 1
     middle = np.where(is_cut, np.where(partners < starts, partners + 1, ends), highs)
@@ -177,11 +219,11 @@ def _forms(store: Stored, table: _Table, keys: np.ndarray) -> list[str]:
         head.lstrip() + (f" \u2026 {tail.lstrip()}" if tail else "")
         for head, tail in zip(heads, tails, strict=True)
     )
-    counts = Counter(zip(table.keys[own].tolist(), texts, strict=True))
-    best = dict(
+    counts = Counter(zip(owners.tolist(), texts, strict=True))
+    commonest = dict(
         sorted(counts, key=lambda pair: ("\u2026" not in pair[1], counts[pair], -len(pair[1]), pair[1]))
     )
-    return [best[key] for key in keys.tolist()]
+    return [commonest[owner] for owner in range(len(rows))]
 
 
 def of_word(
@@ -193,12 +235,13 @@ def of_word(
     relation: str | None,
     min_count: int | None,
 ) -> Rows[SketchRow]:
-    table = _count(store, word, where, word_class)
-    links.require_relation(pc.unique(table.rows["relation"]).to_pylist(), relation)
-    rows = _sure(table, min_count)
-    rows = rows.filter(pc.field("relation") == relation) if relation is not None else rows
-    rows = rows.take(_firsts(rows["relation"], n))
-    rows = rows.append_column("form", pa.array(_forms(store, table, rows["key"].to_numpy()), pa.string()))
+    counted = _count(store, word, where, word_class)
+    rows = counted.rows(min_count)
+    if relation is not None:
+        links.require_relation(pc.unique(counted.rows(1)["relation"]).to_pylist(), relation)
+        rows = rows.filter(pc.field("relation") == relation)
+    rows = best(rows, n)
+    rows = rows.append_column("form", pa.array(_forms(store, counted, rows["row"].to_numpy()), pa.string()))
     return Rows(SketchRow, (SketchRow(**row) for row in rows.select(SketchRow._fields).to_pylist()))
 
 
@@ -209,13 +252,13 @@ def contrast(
     scores: dict[tuple[str, str], list[tuple[int, float | None]]] = {}
     sure, totals = Counter[tuple[str, str]](), dict[tuple[str, int], int]()
     for side, word in enumerate((a, b)):
-        rows = (table := _count(store, word, where, word_class)).rows
+        rows = (counted := _count(store, word, where, word_class)).rows(1)
         for relation, collocate, count, score, _, total, *_ in zip(*rows.to_pydict().values(), strict=True):
             scores.setdefault((relation, collocate), [(0, None)] * 2)[side] = count, score
             totals[relation, side] = total
         sure.update(
             zip(
-                *_sure(table, min_count).select(["relation", "word"]).to_pydict().values(),
+                *counted.rows(min_count).select(["relation", "word"]).to_pydict().values(),
                 strict=True,
             )
         )

@@ -69,19 +69,20 @@ class Stored:
         return bool(self.settings["neighbours"]["distance"] == "cosine")
 
     @cached_property
-    def _words(self) -> pa.ChunkedArray:
-        return self.stored("vocabulary").read(["word"])[0]
+    def labels(self) -> pa.Array:
+        """`words`, in Arrow."""
+        return self.stored("vocabulary").read(["word"])[0].combine_chunks()
 
     @cached_property
     def words(self) -> list[str]:
         """The vocabulary, in id order: commonest first. A phrase has spaces."""
-        return list(self._words.to_numpy())
+        return list(self.labels.to_numpy(zero_copy_only=False))
 
     def id_of(self, word: str) -> int | None:
         """`ids.get`. For the first few words, a search is quicker than making that dictionary."""
         if "ids" in vars(self) or next(self._asked) >= _READ_SINGLY:
             return self.ids.get(word)
-        found = np.flatnonzero(pc.equal(self._words.cast(pa.binary()), word.encode(errors="surrogatepass")))
+        found = np.flatnonzero(pc.equal(self.labels.cast(pa.binary()), word.encode(errors="surrogatepass")))
         return int(found[0]) if len(found) else None
 
     @cached_property

@@ -46,15 +46,19 @@ def _stored_field(store: Stored, name: str) -> pa.ChunkedArray | None:
     return store.documents_table[name] if name in _OWN_FIELDS else None
 
 
+def fields(store: Stored) -> list[str]:
+    """The names of the fields that the first documents have."""
+    records = pc.unique(store.documents_table["metadata"][:10_000]).to_pylist()
+    return sorted({*_OWN_FIELDS, *(own for record in records for own in json.loads(record))})
+
+
 def field(store: Stored, name: str) -> tuple[list[str | None], np.ndarray]:
     """The distinct values of a field, and each document's index among them. None stands for no value."""
     stem, _, period = name.rpartition(".")
     if is_period := (values := _stored_field(store, name)) is None and period in _PERIODS:
         values = _stored_field(store, stem)
     if values is None:
-        records = pc.unique(store.documents_table["metadata"][:10_000]).to_pylist()
-        names = sorted({*_OWN_FIELDS, *(own for record in records for own in json.loads(record))})
-        raise UserError(f"No document has a field {name!r}. They have {', '.join(names[:_NAMED])}.")
+        raise UserError(f"No document has a field {name!r}. They have {', '.join(fields(store)[:_NAMED])}.")
     encoded = values.combine_chunks().dictionary_encode("encode")
     distinct = encoded.dictionary.to_pylist()
     if is_period:

@@ -21,6 +21,12 @@ class Statistic(NamedTuple):
     value: int
 
 
+class LeftOut(NamedTuple):
+    name: str
+    value: int
+    why: str
+
+
 class StageTime(NamedTuple):
     stage: str
     seconds: float
@@ -28,20 +34,52 @@ class StageTime(NamedTuple):
     reused: bool
 
 
-def statistics(store: Stored) -> Rows[Statistic]:
+def left_out(store: Stored) -> Rows[LeftOut]:
+    """What the run did not count, of each kind that it met."""
+    corpus, settings = store.facts(CorpusFacts), store.settings
+    rare = store.facts(VocabularyFacts).too_few_documents if store.has_thesaurus else 0
+    rows = [
+        (
+            "files passed over",
+            store.manifest["inputs"]["passed_over"] + corpus.other_files,
+            "They are hidden, or of no known format.",
+        ),
+        (
+            "duplicate documents dropped",
+            corpus.duplicates,
+            "Another has the same text (text.drop_duplicates).",
+        ),
+        (
+            "near-duplicate documents dropped",
+            corpus.near_duplicates,
+            "Another has most of their text (text.drop_repeats).",
+        ),
+        ("repeated paragraphs dropped", corpus.repeated_paragraphs, "Each counts once (text.drop_repeats)."),
+        (
+            "paragraphs of boilerplate dropped",
+            corpus.boilerplate,
+            "They follow a template (text.drop_repeats).",
+        ),
+        ("tokens in dropped paragraphs", corpus.paragraph_tokens, "Those of repeats and boilerplate."),
+        ("bad records skipped", corpus.bad_records, "They could not be read (input.bad_records)."),
+        ("rows filtered out", corpus.filtered_rows, "They do not meet input.where."),
+        ("empty rows", corpus.empty_rows, "They hold no text."),
+        (
+            "phrases in too few documents",
+            store.facts(PhraseFacts).too_few_documents,
+            f"collocations.min_documents is {settings['collocations']['min_documents']}.",
+        ),
+        (
+            "words in too few documents",
+            rare,
+            f"vocabulary.min_documents is {settings['vocabulary']['min_documents']}.",
+        ),
+    ]
+    return Rows(LeftOut, (LeftOut(*row) for row in rows if row[1]))
+
+
+def counted(store: Stored) -> Rows[Statistic]:
     corpus, lexicon = store.facts(CorpusFacts), store.facts(LexiconFacts)
-    set_aside = {
-        "files passed over": store.manifest["inputs"]["passed_over"] + corpus.other_files,
-        "duplicate documents dropped": corpus.duplicates,
-        "near-duplicate documents dropped": corpus.near_duplicates,
-        "repeated paragraphs dropped": corpus.repeated_paragraphs,
-        "paragraphs of boilerplate dropped": corpus.boilerplate,
-        "tokens in dropped paragraphs": corpus.paragraph_tokens,
-        "bad records skipped": corpus.bad_records,
-        "rows filtered out": corpus.filtered_rows,
-        "empty rows": corpus.empty_rows,
-        "phrases in too few documents": store.facts(PhraseFacts).too_few_documents,
-    }
     found = {
         "documents": corpus.documents,
         "tokens": lexicon.tokens,
@@ -55,7 +93,6 @@ def statistics(store: Stored) -> Rows[Statistic]:
     if store.has_thesaurus:
         vocabulary, pairs, tree = store.facts(VocabularyFacts), store.facts(PairFacts), store.facts(TreeFacts)
         least = store.settings["window"]["min_count"]
-        set_aside["words in too few documents"] = vocabulary.too_few_documents
         found |= {
             "entries": vocabulary.rows,
             "entries that are phrases": vocabulary.phrases,
@@ -66,8 +103,11 @@ def statistics(store: Stored) -> Rows[Statistic]:
             "joins in the dendrogram": tree.rows,
             "separate trees": tree.trees,
         }
-    every = found | {name: value for name, value in set_aside.items() if value}
-    return Rows(Statistic, map(Statistic._make, every.items()))
+    return Rows(Statistic, map(Statistic._make, found.items()))
+
+
+def statistics(store: Stored) -> Rows[Statistic]:
+    return Rows(Statistic, [*counted(store), *(Statistic(row.name, row.value) for row in left_out(store))])
 
 
 def stage_times(store: Stored) -> Rows[StageTime]:

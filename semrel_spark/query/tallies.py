@@ -88,6 +88,16 @@ def of_phrases(store: Stored, chosen: np.ndarray | None, phrases: pa.Array | pa.
     return Tally(*(column[matcher.firsts] for column in found))
 
 
+def first_uses(store: Stored, phrases: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """For lists of terms that occur, the offset where each first does."""
+    matcher, text = Matcher(phrases, store.term_index.terms.num_rows), store.text
+    firsts = np.full(len(phrases), text.size)
+    for start, end in text.shards():
+        numbers, offsets = matcher.find(text.stream.load(start, end + matcher.longest), end - start)
+        np.minimum.at(firsts, numbers, offsets.astype(np.int64) + start)
+    return np.asarray(firsts[matcher.firsts])
+
+
 def words_in(store: Stored, terms: Tally) -> int:
     return int(terms.counts[store.term_index.terms["kind"].to_numpy() != PUNCTUATION].sum())
 

@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.lib.stride_tricks import sliding_window_view
 
-from semrel_spark.corpus.stream import BATCH_RECORD, Shard, Stream, segments
+from semrel_spark.corpus import quoting
+from semrel_spark.corpus.stream import BATCH_RECORD, BREAK, Shard, Stream, segments
 from semrel_spark.errors import Damaged, UserError
 from semrel_spark.store import files
 from semrel_spark.store.checksums import CheckedFile, read_record
@@ -39,6 +41,14 @@ class _Segment(NamedTuple):
     def form_ids(self) -> np.ndarray:
         """By the number that `tokens` has."""
         return np.asarray(self.map["form_id"].to_numpy())
+
+
+class _Held(NamedTuple):
+    """With one more token at each end, which answers for all offsets beyond it."""
+
+    forms: np.ndarray
+    glued: np.ndarray
+    spaced: pa.Array  # of all forms
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,21 @@ class Text:
             files.arrow_in(self._corpus.read_file("dropped.arrow")), "start", "end", "filling"
         )
         self._record(self.segments[0].uri.rpartition("/")[0])
+        self._held: _Held | None = None
+
+    def hold(self) -> np.ndarray:
+        """Keep the whole text in memory, at 5 bytes a token, for millions of readings. Returns its forms."""
+        if self._held is None:
+            glued = (
+                np.unpackbits(self._open(n).glued, count=own.size) for n, own in enumerate(self.segments)
+            )
+            edge = np.zeros(1, np.uint8)
+            self._held = _Held(
+                self.stream.load(-1, self.size + 1, "form_id"),
+                np.concatenate([edge, *glued, edge]).view(np.bool_),
+                self._spaced(np.arange(len(self.term_of))),
+            )
+        return self._held.forms[1:-1]
 
     def _read_record(self, folder: str) -> dict[str, str]:
         try:
@@ -119,7 +144,7 @@ class Text:
 
     @cached_property
     def forms(self) -> pa.ChunkedArray:
-        return self._store.stored("forms").read(["form"])[0]
+        return pa.chunked_array([self._store.stored("forms").read(["form"])[0].combine_chunks()])
 
     @cached_property
     def _has_gap(self) -> np.ndarray:
@@ -179,19 +204,45 @@ class Text:
 
     def forms_at(self, offsets: np.ndarray) -> np.ndarray:
         """As `Stream.load` gives them: what is dropped or lies beyond the ends is DOCUMENT or BREAK."""
+        if self._held:
+            return self._held.forms.take(offsets + 1, mode="clip")
         forms = self._gather(offsets, lambda own, at: own.form_ids.take(own.tokens.take(at)))
         forms.put(*self._gaps(offsets.ravel()))
         return forms
 
+    def forms_around(self, offsets: np.ndarray, first: int, count: int) -> np.ndarray:
+        """For each offset, a row of `count` forms that starts `first` tokens after it."""
+        lows = offsets + first
+        if self._held and len(lows) and lows.min() >= 0 and lows.max() + count <= self.size:
+            # Single elements are fetched many at a time, and rows one by one. So first bring them near.
+            self._held.forms.take(lows), self._held.forms.take(lows + count)
+            return np.asarray(sliding_window_view(self._held.forms[1:], count)[lows])
+        return self.forms_at(lows[:, None] + np.arange(count))
+
     def glued_at(self, offsets: np.ndarray) -> np.ndarray:
         """Whether no space came before each token."""
+        if self._held:
+            return self._held.glued.take(offsets + 1, mode="clip")
         return self._gather(offsets, lambda own, at: own.glued[at >> 3] >> (7 - (at & 7)) & 1) > 0
 
     def distinct(self, forms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The distinct ids among these forms, and the index of each form among those."""
         seen = np.zeros(len(self.term_of), np.bool_)
         seen[forms] = True
-        return np.flatnonzero(seen), (np.cumsum(seen, dtype=np.int32) - 1)[forms]
+        ids, rows = np.flatnonzero(seen), np.empty(len(seen), np.int32)
+        rows[ids] = np.arange(len(ids))
+        return ids, rows.take(forms)
+
+    def _spaced(self, ids: np.ndarray) -> pa.Array:
+        words = quoting.as_quoted(self.forms.take(ids).combine_chunks())
+        return quoting.spacings(pc.if_else(ids > BREAK, words, "\xb6"))
+
+    def spacings(self, forms: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+        """For `quoting.spell`. A break is shown as a pilcrow."""
+        if self._held:
+            return self._held.spaced, forms
+        ids, rows = self.distinct(forms)
+        return self._spaced(ids), rows
 
     def describe(self, forms: np.ndarray) -> tuple[pa.Table, np.ndarray]:
         """A row for each distinct form, and each form's row. It has `word`, `tag` and its term."""

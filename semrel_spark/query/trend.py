@@ -19,17 +19,21 @@ class Point(NamedTuple):
     documents: int  # that hold a hit
 
 
-def by_field(store: Stored, query: str, name: str, where: Where) -> Rows[Point]:
-    """In the order of the values: numbers first, by size."""
-    found, (values, owners) = hits.find(store, query), subcorpora.field(store, name)
-    chosen = subcorpora.choose(store, where)
-    chosen = (subcorpora.counted(store) if chosen is None else chosen)[:-1]
+def grouping(store: Stored, name: str) -> tuple[list[str | None], np.ndarray]:
+    """The values of a field in their order, numbers first and by size; and the index of each document's."""
+    values, owners = subcorpora.field(store, name)
     ordered: list[str | None] = [
         *sorted({own for own in values if own is not None}, key=subcorpora.sort_key),
         None,
     ]
     numbers = {value: number for number, value in enumerate(ordered)}
-    groups = np.array([numbers[value] for value in values])[owners]
+    return ordered, np.array([numbers[value] for value in values])[owners]
+
+
+def by_field(store: Stored, query: str, name: str, where: Where) -> Rows[Point]:
+    found, (ordered, groups) = hits.find(store, query), grouping(store, name)
+    chosen = subcorpora.choose(store, where)
+    chosen = (subcorpora.counted(store) if chosen is None else chosen)[:-1]
     counts = np.bincount(store.text.documents_at(found.starts), minlength=len(groups))
     columns = (
         np.bincount(groups, own * chosen, len(ordered)).astype(np.int64).tolist()

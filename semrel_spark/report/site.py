@@ -1,24 +1,34 @@
 """Writing the explorer's folder.
 
-A page opened from disk may load scripts but not fetch files, so each data file is one call with a JSON
-string. Only `core` is loaded at the start; the rest is cut into pieces that load when asked for.
+A page opened from disk may load scripts but not fetch files, so each data file is one call. Its argument is
+JSON, deflated and in base64.
 """
 
-import json
+import base64
 import shutil
 import uuid
+from functools import partial
 from importlib import resources
 from pathlib import Path
+from typing import Any
+
+from isal import isal_zlib
+from pydantic_core import to_json
 
 from semrel_spark.errors import UserError
 from semrel_spark.query.result import Result
-from semrel_spark.report import content
+from semrel_spark.report import offline
 
 _TAG = ".semrel-report"
-_OURS = ("app", "data", "index.html", _TAG)
+_OURS = ("app", "data", "index.html")
 
 
-def write_site(result: Result, out: Path | None, senses: int) -> Path:
+def _save(folder: Path, name: str, value: Any) -> None:
+    content = base64.b64encode(isal_zlib.compress(to_json(value, inf_nan_mode="null"), 2))
+    (folder / f"{name}.js").write_bytes(b'semrel.receive("%b", "%b");\n' % (name.encode(), content))
+
+
+def write_site(result: Result, out: Path | None, senses: int, words: int = 100_000) -> Path:
     """Returns the page to open. An earlier report is replaced once the new one is whole."""
     if out is None and "://" in result.root:
         raise UserError("Name a local folder for the report with --out.")
@@ -33,12 +43,9 @@ def write_site(result: Result, out: Path | None, senses: int) -> Path:
             shutil.copytree(page, draft / "app", copy_function=shutil.copyfile)
         (draft / "app" / "index.html").rename(draft / "index.html")
         (draft / "data").mkdir()
-        for name, value in content.pieces(result, senses):
-            text = json.dumps(
-                json.dumps(value, ensure_ascii=False, separators=(",", ":")), ensure_ascii=False
-            )
-            (draft / "data" / f"{name}.js").write_text(f'semrel.receive("{name}", {text});\n', "utf-8")
-        for name in _OURS[:-1]:
+        (draft / "app" / "offline.js").rename(draft / "data" / "source.js")
+        offline.write(result, words, senses, partial(_save, draft / "data"))
+        for name in _OURS:
             if (out / name).is_dir():
                 shutil.rmtree(out / name)
             (draft / name).replace(out / name)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -81,11 +82,26 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.asarray(np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum()))
 
 
+def sorting_order(keys: np.ndarray) -> np.ndarray:
+    """A stable `argsort` of keys from 0 up. It is far quicker where a key and its index fit one integer."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.asarray(np.sort(keys.astype(np.int64) << bits | np.arange(len(keys))) & ((1 << bits) - 1))
+
+
+def ranks_in_runs(values: np.ndarray) -> np.ndarray:
+    """Each value's place in its run of equal ones, from 0: 7, 7, 7, 2, 2 gives 0, 1, 2, 0, 1."""
+    places, opens = np.arange(len(values)), np.append(True, values[1:] != values[:-1])[: len(values)]
+    return np.asarray(places - np.maximum.accumulate(places * opens))
+
+
 class Part:
     """One Parquet file of a table. Nothing is decoded before its bytes are checked."""
 
     def __init__(self, uri: str, checksum: str | None) -> None:
         self._file = CheckedFile(uri, checksum)
+        self._lock = threading.Lock()  # a reader of Parquet keeps the ranges that it is about to read
 
     @functools.cached_property
     def parquet(self) -> pq.ParquetFile:
@@ -101,13 +117,15 @@ class Part:
 
     def read(self, columns: Sequence[str] | None) -> pa.Table:
         self._file.check(0, self._file.size)
-        return self.parquet.read(columns)
+        with self._lock:
+            return self.parquet.read(columns)
 
     def read_group(self, number: int, columns: Sequence[str] | None = None) -> pa.Table:
         group = self.parquet.metadata.row_group(number)
         first, last = group.column(0), group.column(group.num_columns - 1)
         self._file.check(first.data_page_offset, last.data_page_offset + last.total_compressed_size)
-        return self.parquet.read_row_group(number, columns, use_threads=False)
+        with self._lock:
+            return self.parquet.read_row_group(number, columns, use_threads=False)
 
 
 @dataclass(frozen=True)

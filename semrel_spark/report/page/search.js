@@ -1,51 +1,58 @@
-// The search box: suggestions while typing, chosen by arrow keys or the pointer. "/" goes to it.
+// The search box: suggestions while typing, chosen by arrow keys, mouse or touch. "/" goes to it.
 "use strict";
 
-semrel.enableSearch = () => {
-  const { vocabulary } = semrel;
-  const input = d3.select("#query"), list = d3.select("#suggestions");
-  let shown = [], chosen = -1;
+function enableSearch() {
+  const { vocabulary } = semrel, input = document.querySelector("#query"), list = document.querySelector("#suggestions");
+  let shown = [], chosen = -1, turn = 0;
 
-  function show(ids, at = -1) {
-    [shown, chosen] = [ids, at];
-    input.attr("aria-expanded", ids.length > 0).attr("aria-activedescendant", at < 0 ? null : `suggestion-${at}`);
-    list.property("hidden", !ids.length).selectAll("li").data(ids).join("li")
-      .attr("role", "option").attr("dir", "auto").attr("id", (_, i) => `suggestion-${i}`)
-      .attr("aria-selected", (_, i) => i === at).text((id) => vocabulary.words[id])
-      .on("pointerdown", (event, id) => { event.preventDefault(); go(vocabulary.words[id]); });
+  function show(words, at = -1) {
+    [shown, chosen] = [words, at];
+    d3.select(input).attr("aria-expanded", words.length > 0).attr("aria-activedescendant", at < 0 ? null : `suggestion-${at}`);
+    list.hidden = !words.length;
+    fill(list, words.map((word, i) => h("li", { role: "option", dir: "auto", id: `suggestion-${i}`, "aria-selected": `${i === at}`, onclick: () => go(word) }, word)));
+  }
+
+  function close() {
+    turn++;
+    show([]);
   }
 
   function go(word) {
-    input.property("value", "");
-    show([]);
-    if (word) location.hash = semrel.link({ word });
+    close();
+    input.value = word;
+    if (word.trim()) location.hash = address.to({ word: word.trim() });
   }
 
-  input.on("input", async () => {
-    const typed = input.property("value");
+  input.addEventListener("input", async () => {
+    const typed = input.value, own = ++turn;
     if (!typed.trim()) return show([]);
-    const completions = vocabulary.completions(typed, 8);
-    show(completions);
-    const entry = await vocabulary.find(typed);
-    if (entry !== undefined && typed === input.property("value")) show([...new Set([entry, ...completions])]);
+    const completions = vocabulary.completions(typed, 8), first = completions.length ? completions : vocabulary.near(typed, 8);
+    show(first);
+    // An inflected form or a collocation takes a moment. It goes last, so that no row moves under a finger.
+    const { word } = await vocabulary.find(typed).catch(() => ({}));
+    const phrases = /\S\s+\S/.test(typed) ? await semrel.ask("collocations", { word: typed.trim(), n: 4 }).catch(() => []) : [];
+    const more = new Set([word ?? [], phrases.map((row) => row.phrase)].flat()).difference(new Set(first));
+    if (own === turn && more.size) show([...first, ...more], chosen);
   });
-  input.on("keydown", (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  input.addEventListener("keydown", (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key], places = shown.length + 1;
     if (step && shown.length) {
       event.preventDefault();
-      show(shown, (Math.max(chosen, -step) + step + shown.length) % shown.length);
+      show(shown, ((chosen + 1 + step + places) % places) - 1);
     }
-    if (event.key === "Escape") show([]);
+    if (event.key === "Escape") close();
   });
-  input.on("blur", () => show([]));
-  d3.select("#search").property("hidden", false).on("submit", (event) => {
+  input.addEventListener("blur", close);
+  list.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus, so the list stays for the click
+  input.form.addEventListener("submit", (event) => {
     event.preventDefault();
-    go(chosen < 0 ? input.property("value").trim() : vocabulary.words[shown[chosen]]);
+    go(shown[chosen] ?? input.value);
   });
-  d3.select(document).on("keydown", (event) => {
-    if (event.key === "/" && event.target.tagName !== "INPUT") {
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "/" && !event.target.matches("input, select")) {
       event.preventDefault();
-      input.node().focus();
+      input.focus();
+      input.select();
     }
   });
-};
+}

@@ -1,0 +1,1 @@
+"""The explorer in real browsers, from disk and served."""
