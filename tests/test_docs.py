@@ -1,6 +1,7 @@
 """The manual's examples run, and its list of settings is whole and true."""
 
 import re
+import runpy
 import shlex
 import shutil
 import tomllib
@@ -55,3 +56,9 @@ def test_the_settings_file_has_every_setting_at_its_default():
     noted = re.findall(r"^(\w+) = .*paper: (\S+)$", text, re.MULTILINE)
     paper = [(key, value) for section in PRESETS["paper"].values() for key, value in section.items()]
     assert [(key, tomllib.loads(f"v = {value}")["v"]) for key, value in noted] == paper
+
+
+def test_the_reference_is_current():
+    for path, text in runpy.run_path(str(ROOT / "scripts" / "reference.py"))["pages"]().items():
+        assert path.read_text("utf-8") == text, "run .venv/bin/python scripts/reference.py"
+        assert "\nNone\n" not in text

@@ -5,7 +5,17 @@ from typing import Annotated
 import typer
 
 from semrel_spark import load
-from semrel_spark.cli.output import AsJson, Conditions, Folder, Limit, refuse_options, say, show, show_json
+from semrel_spark.cli.output import (
+    AsJson,
+    Conditions,
+    Folder,
+    Limit,
+    MinCount,
+    refuse_options,
+    say,
+    show,
+    show_json,
+)
 from semrel_spark.query.collocations import ORDERS
 from semrel_spark.query.result import Result
 from semrel_spark.store.facts import (
@@ -31,7 +41,7 @@ def collocations(
     n: Limit = 20,
     measure: Annotated[str, typer.Option(help=f"Order by one of {', '.join(ORDERS)}.")] = "termhood",
     size: Annotated[int | None, typer.Option(min=2, help="Words in a phrase.")] = None,
-    min_count: int = 0,
+    min_count: MinCount = 0,
     min_score: Annotated[float | None, typer.Option(help="Of the chosen measure.")] = None,
     group: Annotated[int | None, typer.Option(help="A group of the triage; 0 is the unclustered.")] = None,
     tags: Annotated[str | None, typer.Option(help='A pattern such as "ADJ NOUN"; * is any tag.')] = None,

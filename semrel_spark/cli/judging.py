@@ -40,8 +40,8 @@ def evaluate(
 
 
 def diff(
-    old: str,
-    new: str,
+    old: Annotated[str, typer.Argument(help="The earlier result.")],
+    new: Annotated[str, typer.Argument(help="The later one.")],
     n: Limit = 10,
     old_run: Annotated[str | None, typer.Option(help="A kept run of OLD, not its current one.")] = None,
     new_run: Annotated[str | None, typer.Option(help="A kept run of NEW.")] = None,

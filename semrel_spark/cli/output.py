@@ -25,7 +25,9 @@ Conditions = Annotated[
         "--where", metavar="CONDITION", help="Only these documents: genre=news, year>=2000, title~^A."
     ),
 ]
-Target = Annotated[Path, typer.Argument(metavar="FILE")]
+Target = Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")]
+Word = Annotated[str, typer.Argument(help="A word or a phrase, in any of its forms.")]
+MinCount = Annotated[int, typer.Option(help="Leave out what is rarer.")]
 
 # Corpus text must not steer the terminal.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

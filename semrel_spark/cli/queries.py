@@ -11,6 +11,8 @@ from semrel_spark.cli.output import (
     Conditions,
     Folder,
     Limit,
+    MinCount,
+    Word,
     progress,
     refuse_options,
     say,
@@ -41,7 +43,7 @@ def frequencies(
     folder: Folder,
     forms: Annotated[bool, typer.Option("--forms", help="Forms as written, not entries.")] = False,
     n: Limit = 50,
-    min_count: int = 0,
+    min_count: MinCount = 0,
     where: Conditions = None,
     as_json: AsJson = False,
 ) -> None:
@@ -55,7 +57,7 @@ def frequencies(
 def similar(
     context: typer.Context,
     folder: Folder,
-    word: str,
+    word: Word,
     n: Limit = 10,
     same_tag: Annotated[
         bool, typer.Option("--same-tag", help="Only words of the same part of speech.")
@@ -80,7 +82,7 @@ def similar(
 
 def contexts(
     folder: Folder,
-    word: str,
+    word: Word,
     n: Limit = 20,
     kind: Annotated[str, typer.Option(help="window, place or coordination.")] = "window",
     as_json: AsJson = False,
@@ -112,8 +114,8 @@ def _show_chain(links: list[Link], whole: bool) -> None:
 
 def path(
     folder: Folder,
-    a: str,
-    b: str,
+    a: Word,
+    b: Word,
     whole: Annotated[bool, typer.Option("--all", help="Do not shorten long climbs.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -132,7 +134,7 @@ def path(
         _show_chain(links, whole)
 
 
-def tree(folder: Folder, word: str, n: Limit = 25, as_json: AsJson = False) -> None:
+def tree(folder: Folder, word: Word, n: Limit = 25, as_json: AsJson = False) -> None:
     """The dendrogram around a word. A line shows the height at which it joins those above."""
     result = load_for(folder, word)
     branch = result.subtree(word, n)
@@ -181,7 +183,7 @@ def clusters(
 
 def senses(
     folder: Folder,
-    word: str,
+    word: Word,
     n: Limit = 10,
     grammar: Annotated[bool, typer.Option("--grammar", help="Only the groups of like collocates.")] = False,
     as_json: AsJson = False,
@@ -235,8 +237,8 @@ def _why_one(result: Result, word: str, as_json: bool) -> None:
 
 def why(
     folder: Folder,
-    a: str,
-    b: Annotated[str | None, typer.Argument()] = None,
+    a: Word,
+    b: Annotated[str | None, typer.Argument(help="A word to compare it with.")] = None,
     n: Limit = 10,
     as_json: AsJson = False,
 ) -> None:

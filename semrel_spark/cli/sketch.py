@@ -9,7 +9,17 @@ import pyarrow as pa
 import typer
 
 from semrel_spark.cli.lines import WordClass
-from semrel_spark.cli.output import AsJson, Conditions, Folder, Limit, refuse_options, say, show, show_json
+from semrel_spark.cli.output import (
+    AsJson,
+    Conditions,
+    Folder,
+    Limit,
+    Word,
+    refuse_options,
+    say,
+    show,
+    show_json,
+)
 from semrel_spark.cli.queries import load_for
 from semrel_spark.cli.saving import SaveAs, save
 from semrel_spark.query import links
@@ -36,7 +46,7 @@ def _show_relations(rows: Rows[Any], every: bool, a: str, b: str | None) -> None
 def sketch(
     context: typer.Context,
     folder: Folder,
-    word: str,
+    word: Word,
     other: Annotated[str | None, typer.Argument(help="A word to compare it with.")] = None,
     n: Limit = 10,
     every: Annotated[bool, typer.Option("--all", help="Rare relations and word classes too.")] = False,

@@ -6,7 +6,17 @@ import pyarrow as pa
 import typer
 
 from semrel_spark import load
-from semrel_spark.cli.output import AsJson, Conditions, Folder, Limit, refuse_options, say, show, show_json
+from semrel_spark.cli.output import (
+    AsJson,
+    Conditions,
+    Folder,
+    Limit,
+    MinCount,
+    refuse_options,
+    say,
+    show,
+    show_json,
+)
 from semrel_spark.cli.queries import load_for
 from semrel_spark.cli.saving import SaveAs, save
 from semrel_spark.query import cql
@@ -27,7 +37,7 @@ def keywords(
     ] = None,
     n: Limit = 20,
     smoothing: Annotated[float, typer.Option(help="1 favours rare words, 1000 common ones.")] = SMOOTHING,
-    min_count: int = 0,
+    min_count: MinCount = 0,
     out: SaveAs = None,
     as_json: AsJson = False,
 ) -> None:

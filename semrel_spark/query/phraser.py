@@ -89,6 +89,7 @@ class Phraser:
         )
 
     def __call__(self, text: str) -> list[str]:
+        """`apply` for one text."""
         return list(self.apply([text])[0].as_py())
 
     def transform(self, frame: DataFrame, column: str = "text", output: str = "tokens") -> DataFrame:

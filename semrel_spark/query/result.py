@@ -44,6 +44,7 @@ from semrel_spark.query.senses import Sense
 from semrel_spark.query.sketch import Contrast, SketchRow, WordClass
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
+from semrel_spark.query.summary import Statistic
 from semrel_spark.query.trend import Point
 from semrel_spark.query.uses import Use
 
@@ -85,13 +86,16 @@ class Explanation(NamedTuple):
 
 
 class Result(Stored):
+    """What `load` and `build` return."""
+
     def __repr__(self) -> str:
         return f"<semrel result {self.root!r}, run {self.manifest['run']}>"
 
     def _repr_html_(self) -> str:
         return self.statistics()._repr_html_()
 
-    def statistics(self) -> Rows[summary.Statistic]:
+    def statistics(self) -> Rows[Statistic]:
+        """What the run counted, and what it left out."""
         return summary.statistics(self)
 
     def table(self, name: str) -> pa.Table:
@@ -260,6 +264,7 @@ class Result(Stored):
         return 0.0 if ids[0] == ids[1] else comparison.distance(self, *comparison.load_lists(self, ids))
 
     def why(self, a: str, b: str, n: int = 10) -> Explanation:
+        """The distance, `n` shared contexts, `n` that each word has alone, and examples of both."""
         ids = [entries.require(self, a), entries.require(self, b)]
         first, second = comparison.load_lists(self, ids)
         return Explanation(
@@ -300,6 +305,7 @@ class Result(Stored):
         return links
 
     def subtree(self, word: str, lines: int = 25) -> Branch:
+        """The tree around a word, with at most so many leaves and folded groups."""
         return self.dendrogram.subtree(entries.require(self, word), lines)
 
     def clusters(

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from semrel_spark.query.rows import cell
-from tests.explorer.conftest import SOURCES, VIEWS
+from tests.explorer.conftest import SOURCES, VIEWS, Tab
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -36,7 +36,7 @@ def test_what_is_typed_is_found_or_explained(visit, real, arabic, source):
         expect(tab.locator(".card").first).to_contain_text(told)
         expect(tab.locator("#query")).to_have_value(typed)
     listed = next(row for row in real.collocations(n=100) if not real.lookup(cell(row.words)))
-    tab.open(word=cell(listed.words))
+    tab.open(word=f'"{cell(listed.words)}."')
     assert [cell(listed.words), cell(listed.count)] in [row[:2] for row in tab.rows("#phrases")]
     expect(tab.locator("blockquote").first).to_be_visible()
     for parameters in (
@@ -165,11 +165,16 @@ def test_tables_and_pictures_are_saved(visit, real, awkward):
 def test_a_review_by_keyboard_saves_files_that_export_reads(visit, cli, real, tmp_path):
     (tab := visit(real)).open(view="review")
     first, second, third = (row[:2] for row in tab.rows("main")[:3])
-    for key in "ar>au":
+    other = Tab(tab.context, tab.home)
+    other.open(view="review", row=2)
+    for key in "arkkrua":
         tab.keyboard.press(key)
+    other.keyboard.press(">")
     with tab.leading_to("review"):
         tab.reload()
-    (tmp_path / "earlier.txt").write_text("# mine\r\ntv, telly => television\r\n", "utf-16")
+    (tmp_path / "earlier.txt").write_text(
+        f"# mine\r\ntv, telly => television\r\n{', '.join(second)}", "utf-16"
+    )
     tab.set_input_files("[name=accept]", tmp_path / "earlier.txt")
     expect(tab.get_by_text("3 accepted and 1 rejected")).to_be_visible()
     accept, reject = (tab.download(lambda key=key: tab.keyboard.press(key)) for key in "sd")

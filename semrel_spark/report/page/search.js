@@ -30,7 +30,7 @@ function enableSearch() {
     show(first);
     // An inflected form or a collocation takes a moment. It goes last, so that no row moves under a finger.
     const { word } = await vocabulary.find(typed).catch(() => ({}));
-    const phrases = /\S\s+\S/.test(typed) ? await semrel.ask("collocations", { word: typed.trim(), n: 4 }).catch(() => []) : [];
+    const phrases = /\S\s+\S/.test(typed) ? await semrel.ask("collocations", { word: tidied(typed), n: 4 }).catch(() => []) : [];
     const more = new Set([word ?? [], phrases.map((row) => row.phrase)].flat()).difference(new Set(first));
     if (own === turn && more.size) show([...first, ...more], chosen);
   });

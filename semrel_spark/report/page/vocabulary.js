@@ -6,6 +6,9 @@ function unaccented(text) {
   return /^[ -~]*$/.test(text) ? text.toLowerCase() : text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "");
 }
 
+/** Without the quotes and marks around it, unless it is nothing else, and with single spaces. */
+const tidied = (typed) => typed.replace(/[_\s]+/g, " ").replace(/^[\p{P} ]+|[\p{P} ]+$/gu, "") || typed.trim();
+
 /** The edits between two words, a swap of neighbours being one. Any number above `most` stands for "too many". */
 function edits(a, b, most) {
   if (Math.abs(a.length - b.length) > most) return most + 1;
@@ -47,7 +50,7 @@ class Vocabulary {
 
   /** `word` is the entry, if there is one, or else `reason` says why not. `others` are spelt alike. */
   async find(typed) {
-    const spellings = [typed.trim(), typed.replaceAll("_", " ").replace(/^[\p{P}\s]+|[\p{P}\s]+$/gu, "")];
+    const spellings = [typed.trim(), tidied(typed)];
     const found = await Promise.all([...new Set(spellings.filter(Boolean))].map((word) => semrel.ask("find", { word })));
     const { entry, others, reason } = found.find((own) => own.entry !== null) ?? found.at(-1) ?? { others: [], reason: "No word was given." };
     return { word: this.words[entry], others: others.map((id) => this.words[id]), reason };

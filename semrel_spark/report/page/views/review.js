@@ -7,17 +7,16 @@ class Verdicts {
   #key = `semrel review ${semrel.core.name} ${semrel.core.language}`;
   files = { accept: new Set(), reject: new Set() };
   isKept = true;
+  #given = [];
 
-  constructor() {
-    this.#storing(() => Object.entries(JSON.parse(localStorage.getItem(this.#key)) ?? {}).forEach(([name, lines]) => { this.files[name] = new Set(lines); }));
-  }
+  constructor() { this.#change(() => {}); }
 
-  #storing(action) {
-    try { action(); } catch { this.isKept = false; } // a browser may forbid storage
-  }
-
-  #keep() {
-    this.#storing(() => localStorage.setItem(this.#key, JSON.stringify({ accept: [...this.files.accept], reject: [...this.files.reject] })));
+  /** On what the browser has kept by now, since another tab may have added to it. */
+  #change(action) {
+    const storing = (step) => { try { step(); } catch { this.isKept = false; } }; // a browser may forbid storage
+    if (this.isKept) storing(() => Object.entries(JSON.parse(localStorage.getItem(this.#key)) ?? {}).forEach(([name, lines]) => { this.files[name] = new Set(lines); }));
+    action();
+    storing(() => localStorage.setItem(this.#key, JSON.stringify({ accept: [...this.files.accept], reject: [...this.files.reject] })));
   }
 
   static #rules({ terms: [a, b] }) { return [`${a}, ${b}`, `${b}, ${a}`, `${a} => ${b}`, `${b} => ${a}`]; }
@@ -28,22 +27,39 @@ class Verdicts {
     return rules.some((rule) => this.files.reject.has(rule)) ? "rejected" : "";
   }
 
-  /** With no file, the verdict is taken back. `way` is 0 for both ways, 2 from a to b, and 3 from b to a. */
-  give(row, file, way = 0) {
-    const rules = Verdicts.#rules(row);
-    for (const lines of Object.values(this.files)) rules.forEach((rule) => lines.delete(rule));
-    this.files[file]?.add(rules[way]);
-    this.#keep();
+  #put(row, lines) {
+    this.#change(() => {
+      for (const own of Object.values(this.files)) Verdicts.#rules(row).forEach((rule) => own.delete(rule));
+      for (const [file, rule] of lines) this.files[file].add(rule);
+    });
   }
 
-  load(file, text) {
-    text.split(/\r\n?|\n/).map((line) => line.trim()).filter(Boolean).forEach((line) => this.files[file].add(line));
-    this.#keep();
+  /** `way` is 0 for both ways, 2 from a to b, and 3 from b to a. */
+  give(row, file, way = 0) {
+    this.#given.push([row, Object.entries(this.files).flatMap(([name, own]) => Verdicts.#rules(row).filter((rule) => own.has(rule)).map((rule) => [name, rule]))]);
+    this.#put(row, [[file, Verdicts.#rules(row)[way]]]);
+  }
+
+  /** Takes back the last verdict, and returns its row. */
+  undo() {
+    const [row, before] = this.#given.pop() ?? [];
+    if (row) this.#put(row, before);
+    return row;
+  }
+
+  /** An earlier file gives way where one of these rows has been judged since. */
+  load(file, text, rows) {
+    this.#change(() => {
+      const judged = new Set(rows.filter((row) => this.of(row)).flatMap(Verdicts.#rules));
+      text.split(/\r\n?|\n/).map((line) => line.trim()).filter((line) => line && !judged.has(line)).forEach((line) => this.files[file].add(line));
+    });
   }
 
   count(file) { return this.files[file].values().filter((line) => line[0] !== "#").toArray().length; }
 
-  save(file) { save(`${file}.txt`, "text/plain", [...this.files[file]].map((line) => `${line}\n`).join("")); }
+  save(file) {
+    this.#change(() => save(`${file}.txt`, "text/plain", [...this.files[file]].map((line) => `${line}\n`).join("")));
+  }
 }
 
 function reviewDesk(rows) {
@@ -76,14 +92,14 @@ function reviewDesk(rows) {
   const actions = [
     ["a", "Accept", judge("accept")], ["r", "Reject", judge("reject")],
     [">", "Only first to second", judge("accept", 2)], ["<", "Only second to first", judge("accept", 3)],
-    ["u", "Undo", () => { if (!verdicts.of(rows[at])) move(at - 1); verdicts.give(rows[at]); move(at); }],
+    ["u", "Undo", () => move(rows.indexOf(verdicts.undo() ?? rows[at]))],
     ["k", "Previous", () => move(at - 1)], ["j", "Next", () => move(at + 1)],
     ["s", "Save accept.txt", () => verdicts.save("accept")], ["d", "Save reject.txt", () => verdicts.save("reject")],
   ];
   const loader = (file) => h("label", `Add an earlier ${file} file`, h("input", {
     type: "file",
     name: file,
-    onchange: ({ target }) => target.files[0] && Object.assign(new FileReader(), { onload() { verdicts.load(file, this.result); move(at); } }).readAsText(target.files[0]),
+    onchange: ({ target }) => target.files[0] && Object.assign(new FileReader(), { onload() { verdicts.load(file, this.result, rows); move(at); } }).readAsText(target.files[0]),
   }));
   const listening = new AbortController();
   document.addEventListener("keydown", (event) => {

@@ -118,10 +118,11 @@ semrel.views.word = {
     document.querySelector("#query").value = typed;
     const found = await semrel.vocabulary.find(typed);
     if (found.word !== undefined) return drawEntry(page, found.word, found.others);
+    const query = tidied(typed);
     const lines = semrel.core.quotes && semrel.core.sketchSource && card("Lines", null, async () => {
-      const { total, lines: own } = await semrel.ask("lines", { query: typed, n: 5 });
-      return [own.map(quotation), total === null ? note("This folder holds none.") : h("p.tools", h("span", linesLink(total, { query: typed }), " in the corpus"))];
+      const { total, lines: own } = await semrel.ask("lines", { query, n: 5 });
+      return [own.map(quotation), total === null ? note("This folder holds none.") : h("p.tools", h("span", linesLink(total, { query }), " in the corpus"))];
     });
-    return fill(page, [heading(spelt(typed)), missing(typed, found), phrasesCard(typed, "Those that hold it."), lines]);
+    return fill(page, [heading(spelt(typed)), missing(typed, found), phrasesCard(query, "Those that hold it."), lines]);
   },
 };
