@@ -93,7 +93,7 @@ function table(name, columns, rows, { first = Infinity, saves = true, dir = semr
   draw(address.parameters().has(key));
   const head = h("thead", h("tr", columns.map(([label], i) => h(`th${tags[i]}`, { scope: "col" }, h("bdi", label)))));
   return [
-    h("div.scrolls", { tabindex: 0, role: "group", "aria-label": name }, h("table", { dir }, head, body)),
+    h("div.scrolls", { dir, tabindex: 0, role: "group", "aria-label": name }, h("table", head, body)),
     (more || saves) && h("p.tools", more, saves && csvButton(name, columns, rows)),
   ];
 }

@@ -10,7 +10,7 @@ const groupName = (group, excluded) => `${group || "no group"}, ${excluded ? "ex
 
 /** `of` is the word whose phrases they are. */
 function phraseTable(rows, measure, { first, isBrief, of } = {}) {
-  const groups = new Map(semrel.core.groups);
+  const groups = new Map(semrel.core.groups), triage = (row) => (row.group === null ? "" : groupName(row.group, groups.get(row.group)));
   const columns = [
     column("Phrase", "phrase", (row) => wordLink(row.phrase)),
     column("Count", "count", (row) => linesLink(row.count, { query: row.phrase, of })),
@@ -19,7 +19,7 @@ function phraseTable(rows, measure, { first, isBrief, of } = {}) {
       column("Documents", "documents"),
       column("Words", "size"),
       ["Name", (row) => (row.name ? "yes" : "")],
-      ["Triage", (row) => (row.group === null ? "" : groupName(row.group, groups.get(row.group)))],
+      ["Triage", triage, (row) => h("small", triage(row))],
     ]),
   ];
   return table("collocations", columns.filter(Boolean), rows, { first });

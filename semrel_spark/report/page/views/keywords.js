@@ -27,7 +27,7 @@ function keywordTable(kind, rows, where) {
 }
 
 semrel.views.keywords = {
-  label: "Keywords and trends",
+  label: "Keywords",
   isOffered: () => semrel.core.facets.length > 0 || Boolean(semrel.isServed && semrel.core.sketchSource),
 
   async draw(page, parameters) {

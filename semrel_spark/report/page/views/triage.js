@@ -11,7 +11,7 @@ function scatter(parent, points, [across, up]) {
   const columns = [
     column("Phrase", 0, (row) => wordLink(row[0])),
     column("Count", 1, (row) => linesLink(row[1], { query: row[0] })),
-    ["Triage", (row) => groupName(row[2], excluded.get(row[2]))],
+    ["Triage", (row) => groupName(row[2], excluded.get(row[2])), (row) => h("small", groupName(row[2], excluded.get(row[2])))],
     ...TRIAGE_AXES.map((name, i) => column(name, 3 + i)),
   ];
   const zoom = d3.zoom().scaleExtent([1, 500]), steer = {};

@@ -38,7 +38,7 @@ function sketchOf(word, wordClass, rows) {
     column("logDice", 4, (row) => row[4].toFixed(1)),
   ];
   const relations = d3.groups(rows, (row) => row[0]).slice(0, 12).map(([relation, own]) =>
-    h("div.relation", h("h3", h("bdi", relation), " ", h("small", linesLink(own[0][1], lines(own[0])))), table(relation, columns, own, { saves: false })));
+    h("div.relation", h("h3", { dir: semrel.direction }, separated(relation.split(" ").map((part) => h("bdi", part)), " "), " ", h("small", linesLink(own[0][1], lines(own[0])))), table(relation, columns, own, { saves: false })));
   return [
     wordClass && h("h3.class", `As ${wordClass}`),
     rows.length ? [h("div.relations", relations), h("p.tools", csvButton(`sketch ${wordClass ?? ""}`.trim(), [column("Relation", 0), ...columns], rows))] : note("Too few uses."),
