@@ -51,7 +51,11 @@ class Lists:
         self._columns = (*(rows[name].to_numpy() for name in ContextList._fields[:5]), self.vectors.columns)
 
     def __getitem__(self, word: int) -> ContextList:
-        own = slice(*self.vectors.starts[word : word + 2])
+        return self.span(word, word + 1)
+
+    def span(self, first: int, end: int) -> ContextList:
+        """The lists of a range of words, end to end."""
+        own = slice(self.vectors.starts[first], self.vectors.starts[end])
         slot, rank, context, count, score, column = (column[own] for column in self._columns)
         return ContextList(
             slot, rank, context, count, score, column, self.vectors.weights[own].astype(np.int64)

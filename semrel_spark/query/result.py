@@ -332,7 +332,7 @@ class Result(Stored):
 
     def senses(self, word: str, n: int = 10) -> Rows[Sense]:
         """The groups that a word belongs to, each with `n` neighbours and contexts, largest share first."""
-        return senses.of_word(senses.Finder(self), entries.require(self, word), n)
+        return senses.of_entry(self, entries.require(self, word), n)
 
     def uses(self, word: str, n: int | None = None) -> Rows[Use]:
         """Senses by grammar: groups of like collocates in the relations of the word's sketch."""

@@ -60,7 +60,7 @@ def senses_of(store: Stored, every: Sequence[senses.Sense], found: Hits) -> np.n
 
 
 def _in_sense(store: Stored, query: str, found: Hits, sense: int) -> Hits:
-    every = senses.of_word(senses.Finder(store), entries.require(store, query), SENSE_CLUES)
+    every = senses.of_entry(store, entries.require(store, query), SENSE_CLUES)
     if not 1 <= sense <= len(every):
         raise UserError(
             f"{query!r} has {len(every)} sense{'s' * (len(every) > 1)}, so there is no sense {sense}."

@@ -1,6 +1,8 @@
 """The senses of a word in a result: reading the lists that `method.senses` groups, and naming each group."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 lazy from scipy import sparse
@@ -105,3 +107,17 @@ def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
             Sense(round(float(share), 4), *(names(items[o[belongs[o] > 0.5]]) for o in (near, usual)))
         )
     return Rows(Sense, sorted(senses, reverse=True))
+
+
+def shortened(senses: Iterable[Sense], n: int) -> Rows[Sense]:
+    return Rows(Sense, (Sense(own.share, own.neighbours[:n], own.contexts[:n]) for own in senses))
+
+
+_LAST: WeakKeyDictionary[Stored, tuple[int, Rows[Sense]]] = WeakKeyDictionary()
+
+
+def of_entry(store: Stored, word: int, n: int) -> Rows[Sense]:
+    """`of_word` for a query. The last word is kept: the lines of its senses are often asked for next."""
+    if (last := _LAST.get(store)) is None or last[0] != word:
+        last = _LAST[store] = word, of_word(Finder(store), word, len(store.words))
+    return shortened(last[1], n)

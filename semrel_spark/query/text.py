@@ -5,6 +5,7 @@ tokens of the others at the speed of memory. No file is used before its checksum
 """
 
 import functools
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -88,6 +89,7 @@ class Text:
         )
         self._record(self.segments[0].uri.rpartition("/")[0])
         self._held: _Held | None = None
+        self._scanning, self._scanned = threading.Lock(), (np.empty(0, np.bool_), np.empty(0, np.int64))
 
     def hold(self) -> np.ndarray:
         """Keep the whole text in memory, at 5 bytes a token, for millions of readings. Returns its forms."""
@@ -181,11 +183,16 @@ class Text:
         return np.delete(offsets, self._gaps(offsets)[0])
 
     def scan(self, wanted: np.ndarray) -> np.ndarray:
-        """The ascending offsets of the tokens that count, and whose forms are `wanted`."""
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            return np.concatenate(
-                [*pool.map(functools.partial(self._scan, wanted), range(len(self.segments)))]
-            )
+        """The ascending offsets of the tokens that count, and whose forms are `wanted`.
+
+        The last answer is kept, since the questions about one word come together.
+        """
+        with self._scanning:
+            if not np.array_equal(wanted, self._scanned[0]):
+                with ThreadPoolExecutor(pa.cpu_count()) as pool:
+                    found = pool.map(functools.partial(self._scan, wanted), range(len(self.segments)))
+                    self._scanned = wanted.copy(), np.concatenate([*found])
+            return self._scanned[1].copy()
 
     def by_segment(self, offsets: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Each segment that holds any of these offsets: its number, which they are, and where in it."""

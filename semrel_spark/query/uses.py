@@ -29,14 +29,13 @@ class Use(NamedTuple):
     form: str  # with the first of them
 
 
-def _groups(store: Stored, words: list[int]) -> np.ndarray:
-    lists = comparison.load_lists(store, words)
+def _groups(lists: list[comparison.ContextList]) -> np.ndarray:
     starts = np.cumsum([0, *(len(own.column) for own in lists)])
     weights, columns = (
         np.concatenate([getattr(own, name) for own in lists]) for name in ("weight", "column")
     )
-    vectors = sparse.csr_array((weights, columns, starts), (len(words), columns.max(initial=0) + 1))
-    distances = 1 - cosines_of((vectors @ vectors.T).toarray())[np.triu_indices(len(words), 1)]
+    vectors = sparse.csr_array((weights, columns, starts), (len(lists), columns.max(initial=0) + 1))
+    distances = 1 - cosines_of((vectors @ vectors.T).toarray())[np.triu_indices(len(lists), 1)]
     return np.asarray(
         hierarchy.fcluster(hierarchy.linkage(distances.clip(0).round(9), "average"), 1 - _ALIKE, "distance")
     )
@@ -44,18 +43,19 @@ def _groups(store: Stored, words: list[int]) -> np.ndarray:
 
 def of_word(store: Stored, word: str, n: int | None) -> Rows[Use]:
     """The commonest first."""
-    found = []
-    for relation, listed in groupby(
-        sketch.of_word(store, word, _COLLOCATES, None, None, None, None), attrgetter("relation")
-    ):
-        rows = [
-            row
-            for row in listed
-            if row.score >= _LEAST_SCORE and row.word in store.ids and not row.word[0].isupper()
-        ]
-        if len(rows) < _SMALLEST or relation.startswith(_NO_SENSE_IN):
+    usable = [
+        row
+        for row in sketch.of_word(store, word, _COLLOCATES, None, None, None, None)
+        if row.score >= _LEAST_SCORE
+        and row.word in store.ids
+        and not row.word[0].isupper()
+        and not row.relation.startswith(_NO_SENSE_IN)
+    ]
+    lists, found = comparison.Lists(store, [store.ids[row.word] for row in usable]), []
+    for relation, listed in groupby(usable, attrgetter("relation")):
+        if len(rows := list(listed)) < _SMALLEST:
             continue
-        labels = _groups(store, [store.ids[row.word] for row in rows])
+        labels = _groups([lists[store.ids[row.word]] for row in rows])
         for label in np.flatnonzero(np.bincount(labels) >= _SMALLEST):
             own = [rows[i] for i in np.flatnonzero(labels == label)]
             found.append(Use(relation, sum(row.count for row in own), [row.word for row in own], own[0].form))

@@ -9,39 +9,40 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.query import communities, frequencies, relations
-from semrel_spark.query.comparison import ContextList
+from semrel_spark.query.comparison import Lists
 from semrel_spark.query.result import Result
-from semrel_spark.store.tables import lists
+from semrel_spark.store.tables import lists, sorting_order
 
 _CENTRAL = 12  # words of a community
 
 
 def _joined(numbers: np.ndarray, lengths: np.ndarray) -> list[str]:
+    """With commas, so that the page parses only those of the word that it shows."""
     return list(pc.binary_join(lists(pa.array(numbers).cast(pa.string()), lengths), ",").to_pylist())
 
 
-def context_lists(result: Result, found: Sequence[ContextList]) -> list[dict[str, Any]]:
+def context_lists(result: Result, lists: Lists, words: range) -> bytes:
     """Whole lists, best first, from which the page compares any two words.
 
-    `values` are weights under cosine, and else ranks. `own` are the rows in which a word is its own context.
-    Numbers are joined by commas, so that the page parses only those of the words that it shows.
+    Four runs of integers: each list's length; and for all rows the columns, twice the weights (or the ranks)
+    plus 1 where a word is its own context, and the counts. A run is a byte that says how many bytes its
+    numbers take, and then their lowest bytes, their next, and so on, which compresses well.
     """
-    lengths = np.array([len(own.column) for own in found])
-    order = np.concatenate([np.argsort(-own.score, kind="stable") for own in found]) + np.repeat(
-        np.cumsum(lengths) - lengths, lengths
+    lengths, own = (
+        np.diff(lists.vectors.starts[words.start : words.stop + 1]),
+        lists.span(words.start, words.stop),
     )
-    columns, values, counts, ranks = (
-        np.concatenate([getattr(own, name) for own in found])[order]
-        for name in ("column", "weight" if result.by_cosine else "rank", "count", "rank")
-    )
-    rows = zip(
-        *(_joined(own, lengths) for own in (columns, values, counts)),
-        np.split(ranks == 0, np.cumsum(lengths)[:-1]),
-        strict=True,
-    )
-    return [
-        {"columns": a, "values": b, "counts": c, "own": own.nonzero()[0].tolist()} for a, b, c, own in rows
-    ]
+    bits = own.score.view(np.int32).astype(
+        np.int64
+    )  # they rise with a positive float, and fall with a negative
+    falling = (1 << 31) - 1 - (bits ^ bits >> 63 & 0x7FFFFFFF)
+    order = sorting_order(np.repeat(np.arange(len(words)), lengths) << 32 | falling)
+    values = 2 * (own.weight if result.by_cosine else own.rank) + (own.rank == 0)
+    runs = []
+    for numbers in (lengths, *(column.take(order) for column in (own.column, values, own.count))):
+        width = -(-int(numbers.max(initial=0)).bit_length() // 8)
+        runs += [bytes([width]), *((numbers >> 8 * i).astype(np.uint8).tobytes() for i in range(width))]
+    return b"".join(runs)
 
 
 class Entries:

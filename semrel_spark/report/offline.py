@@ -4,6 +4,7 @@ import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from itertools import batched, chain, pairwise
 from typing import Any
 
@@ -86,7 +87,7 @@ class _Words:
         """What all batches need is made in the pool."""
         self._result, self._with_senses, has_text = result, with_senses, result.is_quick_to_search
         entrywise = phrases.Entrywise(result, limit)
-        self.batches = samples.batches(result.counts[:limit]) if limit else []
+        self.batches = samples.batches(result.counts[:limit], WORDS_IN_PIECE) if limit else []
         self._samples = (
             pool.submit(samples.Samples, result, entrywise, self.batches, fields)
             if has_text and limit
@@ -111,11 +112,14 @@ class _Words:
                 rows[word - words.start].setdefault(name, []).append(value)
         return rows
 
-    def whole(self, words: range) -> list[dict[str, Any]]:
+    def whole(self, save: Save, words: range) -> list[dict[str, Any]]:
         rows, finder = self.brief(words), self._finder.result()
-        lists = context_lists(self._result, [*map(finder.lists(np.array(words)).__getitem__, words)])
-        for row, own, listed in zip(rows, lists, self.phrases.result().of(words), strict=True):
-            row |= {"list": own, "phrases": listed}
+        lists = finder.lists(np.array(words))
+        for first in words[::WORDS_IN_PIECE]:
+            own = range(first, min(first + WORDS_IN_PIECE, words.stop))
+            save(f"lists-{first // WORDS_IN_PIECE}", context_lists(self._result, lists, own))
+        for row, listed in zip(rows, self.phrases.result().of(words), strict=True):
+            row["phrases"] = listed
         if self._samples:
             for row, more in zip(
                 rows, self._samples.result().of(words, finder, self._with_senses), strict=True
@@ -179,7 +183,10 @@ def write(result: Result, limit: int, with_senses: int, save: Save) -> None:
         keywords = pool.submit(_keywords, result, facets, save)
         if words:
             rare = (range(start, min(start + _BRIEF, count)) for start in range(limit, count, _BRIEF))
-            rows = chain(pool.map(words.whole, words.batches, buffersize=threads + 1), map(words.brief, rare))
+            rows = chain(
+                pool.map(partial(words.whole, save), words.batches, buffersize=threads + 1),
+                map(words.brief, rare),
+            )
             for number, piece in enumerate(batched(chain.from_iterable(rows), WORDS_IN_PIECE, strict=False)):
                 save(f"words-{number}", piece)
         save("pool", (words.phrases.result() if words else _Phrases(result, None, has_text)).pool())

@@ -53,9 +53,9 @@ class Questions:
         return Entries(self._result, words).of(words)[0]
 
     def contexts(self, word: str) -> Any:
-        return context_lists(
-            self._result, comparison.load_lists(self._result, [entries.require(self._result, word)])
-        )[0]
+        entry = entries.require(self._result, word)
+        lists = comparison.Lists(self._result, [entry])
+        return [[*context_lists(self._result, lists, range(entry, entry + 1))]]
 
     def examples(self, word: str) -> Any:
         is_searched = self._result.is_quick_to_search and concordance.may_quote(self._result)

@@ -34,10 +34,7 @@ def by_sense(
 ) -> list[tuple[senses.Sense, Hits | None]]:
     """A word's senses. If it has several, each comes with its hits among a sample of so many."""
     every = senses.of_word(finder, word, search.SENSE_CLUES)
-    listed = [
-        senses.Sense(own.share, own.neighbours[: senses.LISTED], own.contexts[: senses.LISTED])
-        for own in every
-    ]
+    listed = senses.shortened(every, senses.LISTED)
     if found is None or len(every) == 1:
         return [(own, None) for own in listed]
     numbers = search.senses_of(finder.store, every, found := concordance.sample(found, judged))

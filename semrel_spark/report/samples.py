@@ -35,13 +35,12 @@ _JUDGED = 300  # hits, among which those of each sense are sought
 _BATCH, _BATCHES, _WORD = 1_000_000, 250, 800  # the work of a batch in hits; their most; a word's own work
 
 
-def batches(counts: np.ndarray) -> list[range]:
-    """Ranges of entries that take about equal work."""
+def batches(counts: np.ndarray, unit: int) -> list[range]:
+    """Ranges of entries that take about equal work. Each starts at a multiple of `unit`."""
     work = np.cumsum(counts + _WORD)
     steps = work // max(_BATCH, work[-1] // _BATCHES + 1)
-    return [
-        range(*pair) for pair in pairwise([0, *(np.flatnonzero(np.diff(steps)) + 1).tolist(), len(counts)])
-    ]
+    bounds = {0, *((np.flatnonzero(np.diff(steps)) + 1) // unit * unit).tolist(), len(counts)}
+    return [range(*pair) for pair in pairwise(sorted(bounds))]
 
 
 def _by_word(words: np.ndarray, rows: Iterable[Any]) -> defaultdict[int, list[Any]]:
@@ -73,10 +72,11 @@ class Samples:
             )
             found.append(words << 40 | offsets.astype(np.int64) + start)
             numbers = batch_of.take(self._forms[start:end])
-            offsets = (np.argsort(numbers, kind="stable") + start).astype(np.int32)
+            numbers = numbers.take(offsets := np.flatnonzero(numbers))
+            offsets = (offsets + start).astype(np.int32).take(np.argsort(numbers, kind="stable"))
             pieces = np.split(offsets, np.cumsum(np.bincount(numbers, minlength=len(every) + 1)))
             for own, piece in zip(self._offsets, pieces[1:], strict=False):
-                own.append(piece.copy())
+                own.append(piece)
         self._phrases = np.sort(np.concatenate(found))
         self._groupings = [trend.grouping(result, field) for field in fields]
         pairs = np.empty((2, 0), np.int64)

@@ -11,6 +11,7 @@ from typing import Any
 
 import pydantic
 import uvicorn
+from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
@@ -42,7 +43,7 @@ def _application(answers: dict[str, Callable[..., Any]], page: Path, hosts: Sequ
         if "where" in given:
             given["where"] = tuple(request.query_params.getlist("where"))
         try:
-            return JSONResponse(answer(**given))
+            return Response(to_json(answer(**given), inf_nan_mode="null"), media_type="application/json")
         except pydantic.ValidationError as error:
             return _refusal(" ".join(f"{own['loc'][0]}: {own['msg']}." for own in error.errors()), 400)
         except (SemrelError, OSError) as error:
@@ -63,8 +64,9 @@ def _warm_up(result: Result, answers: dict[str, Callable[..., Any]]) -> None:
     with contextlib.suppress(SemrelError, OSError):
         answers["core"]()
         answers["overview"]()
+        answers["collocations"]()
         if result.has_thesaurus:
-            for name in ("find", "entry", "contexts", "examples"):
+            for name in ("find", "entry", "contexts", "examples", "sketch", "senses"):
                 answers[name](word=result.words[-1])
 
 

@@ -1,7 +1,7 @@
 """Writing the explorer's folder.
 
 A page opened from disk may load scripts but not fetch files, so each data file is one call. Its argument is
-JSON, deflated and in base64.
+JSON or bytes, deflated and in base64.
 """
 
 import base64
@@ -24,7 +24,8 @@ _OURS = ("app", "data", "index.html")
 
 
 def _save(folder: Path, name: str, value: Any) -> None:
-    content = base64.b64encode(isal_zlib.compress(to_json(value, inf_nan_mode="null"), 2))
+    data = value if isinstance(value, bytes) else to_json(value, inf_nan_mode="null")
+    content = base64.b64encode(isal_zlib.compress(data, 2))
     (folder / f"{name}.js").write_bytes(b'semrel.receive("%b", "%b");\n' % (name.encode(), content))
 
 

@@ -5,8 +5,9 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from semrel_spark.report.site import write_site
 from tests import jars
-from tests.explorer.conftest import SOURCES
+from tests.explorer.conftest import SOURCES, Tab
 
 # Text that is cut off, or that sticks out of the screen and not inside something that scrolls.
 _CUT = """() => [...document.querySelectorAll("main *, header *")].filter(own => {
@@ -167,3 +168,12 @@ def test_a_forest_of_awkward_words(visit, awkward, source):
     expect(tab.locator("h2")).to_have_text("No path")
     tab.open(word="<img src=x onerror=alert(1)>")
     assert tab.locator("main img").count() == 0 and "<img" in tab.inner_text("h1")
+
+
+def test_a_small_folder_says_what_it_lacks(visit, real, tmp_path):
+    tab = visit(real)
+    tab = Tab(tab.context, write_site(real, tmp_path, senses=0, words=40).as_uri())
+    texts = every_view(tab, real.words[40])
+    assert "only for the 40 commonest words" in texts["word"] and tab.rows("#neighbours") and not tab.problems
+    tab.open(word=real.words[39])
+    assert tab.rows("#window")[0][0] == real.contexts(real.words[39])[0].word

@@ -85,7 +85,7 @@ def test_the_command_serves_on_loopback_until_it_is_stopped(cli, awkward):
 def test_a_folder_names_no_path_of_its_maker(address, real):
     for piece in Path.from_uri(address(real, "disk")).with_name("data").glob("*.js"):
         if piece.name != "source.js":
-            text = zlib.decompress(base64.b64decode(piece.read_text().split('"')[3])).decode()
+            text = zlib.decompress(base64.b64decode(piece.read_text().split('"')[3])).decode(errors="replace")
             assert str(SPEECHES.parent) not in text and real.root not in text
 
 

@@ -2,19 +2,26 @@
 // works this out; the tests hold it to query/comparison.py.
 "use strict";
 
-const numbersIn = (joined) => (joined ? joined.split(",").map(Number) : []);
-
 class ContextList {
-  /** See `context_lists` in report/entries.py. */
-  constructor({ columns, values, counts, own }) {
+  /** The list at `index`, of so many in these bytes: see `context_lists` in report/entries.py. */
+  constructor(bytes, count = 1, index = 0) {
+    let at = 0;
+    function run(size, first = 0, end = size) {
+      const width = bytes[at], start = at + 1;
+      at = start + width * size;
+      return d3.range(first, end).map((row) => d3.sum(d3.range(width), (i) => bytes[start + i * size + row] * 256 ** i));
+    }
     const { words, markers, slots } = semrel.core, width = words.length + markers.length;
-    [values, counts] = [values, counts].map(numbersIn);
-    this.byColumn = new Map(numbersIn(columns).map((column, i) => {
+    const lengths = run(count), first = d3.sum(lengths.slice(0, index));
+    const [columns, values, counts] = [0, 1, 2].map(() => run(d3.sum(lengths), first, first + lengths[index]));
+    this.byColumn = new Map(columns.map((column, i) => {
       const slot = Math.floor(column / width), context = words[column % width] ?? markers[column % width - words.length];
       const pattern = slots[slot].split("\0").join(context);
-      return [column, { column, slot, context, pattern, value: values[i], count: counts[i], isSelf: own.includes(i) }];
+      return [column, { column, slot, context, pattern, value: values[i] >> 1, count: counts[i], isSelf: values[i] % 2 === 1 }];
     }));
   }
+
+  static async of(word) { return new ContextList(...await semrel.ask("contexts", { word })); }
 
   /** Best first. */
   rows() { return [...this.byColumn.values()].filter((row) => !row.isSelf); }

@@ -16,7 +16,8 @@ semrel.isServed = false;
       document.head.append(script);
     }).finally(() => script.remove());
     const bytes = Uint8Array.fromBase64?.(content) ?? Uint8Array.from(atob(content), (c) => c.charCodeAt(0));
-    return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+    const inflated = new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate")));
+    return name.startsWith("lists-") ? new Uint8Array(await inflated.arrayBuffer()) : inflated.json();
   });
 
   async function held(word) {
@@ -24,11 +25,12 @@ semrel.isServed = false;
     return id === undefined ? {} : (await load(`words-${Math.floor(id / wordsInPiece)}`))[id % wordsInPiece];
   }
 
+  const beyond = (limit) => new NoAnswer(`This folder holds this only for the ${whole(limit)} commonest words. ${SERVE}`);
+
   async function part(word, name) {
     const [own, { limit }] = await Promise.all([held(word), load("contents")]);
     if (own[name]) return own[name];
-    const which = semrel.vocabulary.ids.get(word) >= limit ? `only for the ${whole(limit)} commonest words` : "for no word";
-    throw new NoAnswer(`This folder holds this ${which}. ${SERVE}`);
+    throw semrel.vocabulary.ids.get(word) >= limit ? beyond(limit) : new NoAnswer(`This folder was written without searching the text. ${SERVE}`);
   }
 
   async function fold(text) {
@@ -92,7 +94,7 @@ semrel.isServed = false;
       const phrase = pattern ? undefined : (await phrases(query, of)).find((row) => row.phrase.toLowerCase() === query.toLowerCase());
       return pattern ? [pattern[2], [pattern[3]]] : [phrase?.count ?? null, [phrase?.line]];
     }
-    if (near) return [own.list ? new ContextList(own.list).rows().find((row) => row.pattern === near)?.count : null, []];
+    if (near) return [await ContextList.of(word).then((list) => list.rows().find((row) => row.pattern === near)?.count, () => null), []];
     if (alone) return [own.entry.alone, []];
     if (sense) return [null, own.senses?.[sense - 1]?.[3] ?? []];
     if (form) return [new Map(own.entry.forms).get(form), [new Map(own.formLines).get(form)]];
@@ -106,9 +108,15 @@ semrel.isServed = false;
     find,
     collocations,
     entry: ({ word }) => part(word, "entry"),
-    contexts: ({ word }) => part(word, "list"),
     sketch: ({ word }) => part(word, "sketch"),
     examples: async ({ word }) => (await held(word)).examples ?? [],
+
+    async contexts({ word }) {
+      const id = semrel.vocabulary.ids.get(word), { wordsInPiece, limit } = await load("contents");
+      const index = id % wordsInPiece, first = id - index;
+      if (id >= limit) throw beyond(limit);
+      return [await load(`lists-${first / wordsInPiece}`), Math.min(wordsInPiece, limit - first), index];
+    },
 
     async senses({ word }) {
       const [{ senses }, { withSenses }] = await Promise.all([held(word), load("contents")]);

@@ -36,7 +36,7 @@ semrel.views.compare = {
     const pair = await twoWords(page, "compare", parameters, "Compare");
     if (!pair) return;
     const [a, b] = pair, { quotes, sketchSource } = semrel.core;
-    const lists = () => Promise.all(pair.map(async (word) => new ContextList(await semrel.ask("contexts", { word }))));
+    const lists = () => Promise.all(pair.map(ContextList.of));
     const patterns = [column("Pattern", 0), column("Count", 1, (row) => linesLink(row[1], { query: row[0], of: row[3] })), ...(quotes ? [column("Sentence", 2)] : [])];
     page.append(...[
       card([wordLink(a), " and ", wordLink(b)], null, async () => {

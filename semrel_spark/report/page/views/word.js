@@ -6,6 +6,8 @@ const KINDS = {
   broader: "Broader", narrower: "Narrower", sister: "Sisters",
 };
 
+const numbersIn = (joined) => (joined ? joined.split(",").map(Number) : []);
+
 function neighbourCards(word, entry) {
   const { words, kindsFrom, hasKinds } = semrel.core, distances = numbersIn(entry.distances);
   const kinds = new Map(entry.kinds.filter((row) => row[2] >= kindsFrom).map(([other, kind, confidence]) => [other, { kind, confidence }]));
@@ -86,7 +88,7 @@ async function drawEntry(page, word, others) {
   const isPhrase = word.includes(" "), ask = (question) => semrel.ask(question, { word });
   const forms = [column("Form", 0), column("Count", 1, (row) => linesLink(row[1], { query: word, form: isPhrase ? null : row[0] }))];
   const contexts = (title, about, id, test) =>
-    card(title, about, async () => contextTable(title.toLowerCase(), word, new ContextList(await ask("contexts")).rows().filter(test), 10), { id });
+    card(title, about, async () => contextTable(title.toLowerCase(), word, (await ContextList.of(word)).rows().filter(test), 10), { id });
   const uses = [column("Relation", "relation"), ["Collocates", (row) => row.collocates.join(", "), (row) => wordList(row.collocates)]];
   fill(page, [
     heading(spelt(word),
