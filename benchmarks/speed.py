@@ -1,6 +1,6 @@
 """Time semrel beside a gensim pipeline on one corpus: whole processes, stage by stage, and as ratios.
 
-Run `semrel prepare` first, or the first variant also pays for compiling. Leave the machine idle.
+In a fresh installation, the first variant also pays for compiling. Leave the machine idle.
 """
 
 import argparse

@@ -308,3 +308,19 @@ def test_a_result_without_its_text_says_why(cli, build, result, tmp_path):
     ):
         assert re.search("format 1.*Build it again", cli(command[0], old, *command[1:])[2])
     assert "Key words" in cli("keywords", old, result.root)[1]
+
+
+def test_a_segment_with_more_forms_than_two_bytes_can_number(build):
+    rng = random.Random(0)
+    words = [f"w{i}x" for i in range(70_000)]
+    text = [*words, *rng.choices(words[65_000:66_000] + words[:50], k=20_000)]
+    settings = {"vocabulary.min_count": 5, "collocations.min_count": 3, "examples.count": 1}
+    result, counts = build([" ".join(text)], settings, lang="none"), Counter(text)
+    assert {row.word: row.count for row in result.frequencies("forms", None)} == counts
+    for word in words[65_529:65_539]:
+        expected = [" ".join(text[i + 1 : i + 15]) for i, own in enumerate(text) if own == word]
+        assert [line.after.strip() for line in result.lines(word, None)] == expected
+        assert result.lines(word, alone=True).total == result.frequency(word) == counts[word]
+    assert [line.match for line in result.lines('"w655..x"', None)] == [
+        own for own in text if own[:4] == "w655" and len(own) == 7
+    ]

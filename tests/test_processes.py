@@ -58,6 +58,10 @@ def test_the_wheel_runs_outside_the_checkout(runs, clean):
     folder, said = runs[from_the_wheel]
     assert not NOISE.search(said.result()) and (folder / "out/report/app/tree.js").exists()
     assert tables(semrel_spark.load(folder / "out")) == clean
+    assert [own.suffix for own in folder.glob("env/lib/*/site-packages/semrel-cache/*")] in (
+        [".aot"],
+        [".refused"],
+    )
 
 
 def stop_a_driver_and_resume(corpus, clean, tmp_path, number):

@@ -138,9 +138,11 @@ def run(
     if not out:
         raise UserError("Name the result folder with --out.")
     from semrel_spark.building.run import build
+    from semrel_spark.engine.jvm import keeping_classes
 
-    build(inputs, out, settings, master=master, progress=progress)
-    _summarise(out)
+    with keeping_classes(progress):
+        build(inputs, out, settings, master=master, progress=progress)
+        _summarise(out)
 
 
 def demo(out: Annotated[str, typer.Option(metavar="DIR", help="The result folder.")] = "semrel-demo") -> None:
@@ -158,11 +160,10 @@ def demo(out: Annotated[str, typer.Option(metavar="DIR", help="The result folder
 
 
 def prepare() -> None:
-    """Compile the kernels and archive Spark's classes, once, so that every local run starts sooner."""
+    """Compile the kernels and archive Spark's classes ahead of the first run, as when making an image."""
     from semrel_spark.building.prepare import prepare as run_once
 
-    archive = run_once()
-    progress(f"Compiled the kernels{f', and archived the classes in {archive}' * archive.exists()}.")
+    run_once(progress)
 
 
 def all_senses(folder: Folder, master: Master = None) -> None:

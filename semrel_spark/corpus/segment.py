@@ -1,5 +1,10 @@
-"""A segment of the token store: a stretch of tokens, as indices into its own dictionary of forms."""
+"""A segment of the token store: a stretch of tokens, as indices into its own dictionary of forms.
 
+A token takes two bytes. Forms are numbered as they first occur, so only rare ones have a higher number. Their
+tokens are stored as RARE, and listed apart with their offsets. Any range can be read by itself.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +13,11 @@ import pyarrow as pa
 from semrel_spark.store import files
 lazy from semrel_spark.kernels import loading  # queries need no Numba
 
+RARE = 0xFFFF
+
 
 class Segment(NamedTuple):
-    uri: str  # its files are this plus .tokens, .forms, .documents and, if it is parsed, .arcs
+    uri: str  # its files are this plus .tokens, .forms and .documents; and if it has any, .rare and .arcs
     start: int  # in the stream
     size: int
     open_document: int  # where the last document before it started
@@ -25,12 +32,15 @@ class Segment(NamedTuple):
 
     def tokens(self, rows: slice = slice(None)) -> np.ndarray:
         start, end, _ = rows.indices(self.size)
-        return np.frombuffer(files.read_range(f"{self.uri}.tokens", 4 * start, 4 * (end - start)), np.int32)
+        narrow = np.frombuffer(
+            files.read_range(f"{self.uri}.tokens", 2 * start, 2 * (end - start)), np.uint16
+        )
+        return widened(narrow, start, lambda: files.read_arrow(f"{self.uri}.rare"))
 
     def glued(self, rows: slice) -> np.ndarray:
         """For each of these tokens, whether no space came before it."""
         start, end, _ = rows.indices(self.size)
-        packed = files.read_range(f"{self.uri}.tokens", 4 * self.size + start // 8, -(-end // 8) - start // 8)
+        packed = files.read_range(f"{self.uri}.tokens", 2 * self.size + start // 8, -(-end // 8) - start // 8)
         return np.unpackbits(np.frombuffer(packed, np.uint8))[start % 8 :][: end - start].view(np.bool_)
 
     def translate(self, rows: slice, mapping: np.ndarray, target: np.ndarray) -> None:
@@ -38,8 +48,22 @@ class Segment(NamedTuple):
         loading.translate(self.tokens(rows), mapping, target)
 
 
+def widened(narrow: np.ndarray, start: int, rare: Callable[[], pa.Table]) -> np.ndarray:
+    """The numbers of some stored tokens, which begin at `start` in their segment."""
+    tokens = narrow.astype(np.int32)
+    if narrow.max(initial=0) == RARE:
+        offsets, ids = (column.to_numpy() for column in rare().columns)
+        own = slice(*np.searchsorted(offsets, np.array([start, start + len(narrow)], np.int32)))
+        tokens[offsets[own] - start] = ids[own]
+    return tokens
+
+
 def write_tokens(uri: str, ids: np.ndarray, glued: np.ndarray) -> None:
-    """A segment's tokens, at 4 bytes each, and then a bit for each. Any range can be read by itself."""
+    """A segment's tokens, and then a bit for each."""
     with files.writing(f"{uri}.tokens") as stream:
-        stream.write(np.ascontiguousarray(ids, np.int32))
+        stream.write(np.minimum(ids, RARE).astype(np.uint16))
         stream.write(np.packbits(glued))
+    if len(rare := np.flatnonzero(ids >= RARE)):
+        files.write_arrow(
+            f"{uri}.rare", pa.table({"offset": rare.astype(np.int32), "id": ids[rare].astype(np.int32)})
+        )

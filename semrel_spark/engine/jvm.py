@@ -1,5 +1,6 @@
 """Finding Java, and starting Spark's JVM quietly and quickly."""
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -7,11 +8,13 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
+from collections.abc import Callable, Iterator
 from importlib import resources
 from pathlib import Path
 
-from semrel_spark.engine import internals
+from semrel_spark.engine import internals, stopping
 from semrel_spark.errors import SemrelError, UserError
 
 _OLDEST_JAVA = 25
@@ -39,7 +42,7 @@ def find_java() -> str:
 
 
 def class_archive() -> Path:
-    """Where `semrel prepare` keeps the ahead-of-time cache of Spark's classes, for this Java and pyspark."""
+    """Where the ahead-of-time cache of Spark's classes is kept, for this Java and pyspark."""
     import pyspark
 
     files = [Path(find_java()).resolve(), Path(pyspark.__file__).resolve()]
@@ -57,6 +60,47 @@ def java_options() -> str:
     return " ".join(options)
 
 
+class _Recording:
+    """While one is wanted, a JVM that starts without an archive records its classes into a draft."""
+
+    is_wanted = False
+    draft: Path | None = None
+
+    @classmethod
+    def option(cls) -> str:
+        archive = class_archive()
+        if not cls.is_wanted or archive.exists() or archive.with_suffix(".refused").exists():
+            return ""
+        try:
+            shutil.rmtree(archive.parent, ignore_errors=True)  # those of other versions
+            archive.parent.mkdir(exist_ok=True)
+            cls.draft = Path(tempfile.mkdtemp(dir=archive.parent), "draft")
+        except OSError:  # the installation is read-only
+            return ""
+        stopping.CLEAN_UPS.append(functools.partial(shutil.rmtree, cls.draft.parent, ignore_errors=True))
+        return f' "-XX:AOTCacheOutput={cls.draft}"'
+
+
+@contextlib.contextmanager
+def keeping_classes(progress: Callable[[str], None]) -> Iterator[None]:
+    """For a command. If it starts a JVM and succeeds, that JVM is ended and its classes are archived."""
+    _Recording.is_wanted, _Recording.draft = True, None
+    try:
+        yield
+        if draft := _Recording.draft:
+            progress("Keeping Spark's classes, once, so that later runs start sooner.")
+            internals.end_jvm()
+            with contextlib.suppress(OSError):  # another first run may have cleared the folder
+                if draft.exists():
+                    draft.replace(class_archive())
+                elif draft.parent.exists():  # some builds of Java cannot archive classes
+                    class_archive().with_suffix(".refused").touch()
+    finally:
+        _Recording.is_wanted = False
+        if _Recording.draft:
+            shutil.rmtree(_Recording.draft.parent, ignore_errors=True)
+
+
 def _relay(pipe: int) -> None:
     with open(pipe, errors="replace") as lines:
         for line in lines:
@@ -69,7 +113,7 @@ def start_context(settings: dict[str, str]) -> None:
     from pyspark import SparkConf, SparkContext
     from pyspark.errors import PySparkRuntimeError
 
-    options = {"spark.driver.extraJavaOptions": java_options()}
+    options = {"spark.driver.extraJavaOptions": java_options() + _Recording.option()}
     conf = SparkConf(loadDefaults=False).setAll(list((options | settings).items()))
     reading, writing = os.pipe()
     threading.Thread(target=_relay, args=(reading,), daemon=True).start()

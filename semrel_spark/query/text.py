@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 
 from semrel_spark.corpus import quoting
+from semrel_spark.corpus.segment import RARE, widened
 from semrel_spark.corpus.stream import BATCH_RECORD, BREAK, Shard, Stream, segments
 from semrel_spark.errors import Damaged, UserError
 from semrel_spark.store import files
@@ -28,19 +29,28 @@ if TYPE_CHECKING:
     from semrel_spark.query.stored import Stored
 
 _COMPARED = 12  # forms; for more, a look-up for each token is quicker
-_CHUNK = 1 << 17  # tokens that stay in the cache
+_CHUNK = 1 << 18  # tokens that stay in the cache
 _PAGE = 7  # bits of an offset
 _SHARD = 8_000_000  # tokens
+_NO_RARE = pa.schema({"offset": pa.int32(), "id": pa.int32()}).empty_table()
 
 
 class _Segment(NamedTuple):
-    tokens: np.ndarray
+    narrow: np.ndarray  # the tokens as they are stored
+    rare: pa.Table
     glued: np.ndarray  # a bit for each token
     map: pa.Table
 
+    def tokens_at(self, offsets: np.ndarray) -> np.ndarray:
+        tokens = self.narrow.take(offsets).astype(np.int32)
+        if len(rows := np.flatnonzero(tokens == RARE)):
+            listed, ids = (column.to_numpy() for column in self.rare.columns)
+            tokens[rows] = ids[np.searchsorted(listed, offsets[rows].astype(np.int32))]
+        return np.asarray(tokens)
+
     @property
     def form_ids(self) -> np.ndarray:
-        """By the number that `tokens` has."""
+        """By a token's number."""
         return np.asarray(self.map["form_id"].to_numpy())
 
 
@@ -60,7 +70,8 @@ class _CheckedStream(Stream):
     opened_arcs: Callable[[int], pa.Table]
 
     def tokens(self, number: int, rows: slice) -> np.ndarray:
-        return self.opened(number).tokens[rows]
+        own = self.opened(number)
+        return widened(own.narrow[rows], rows.start, lambda: own.rare)
 
     def map(self, number: int) -> pa.Table:
         return self.opened(number).map
@@ -126,8 +137,18 @@ class Text:
 
     def _open_segment(self, number: int) -> _Segment:
         content, size = self._read(number, ".tokens"), self.segments[number].size
-        tokens, glued = np.frombuffer(content, np.int32, size), np.frombuffer(content, np.uint8, -1, 4 * size)
-        return _Segment(tokens, glued, files.arrow_in(self.stream.lexicon.read_file(f"maps/{number}")))
+        narrow, glued = (
+            np.frombuffer(content, np.uint16, size),
+            np.frombuffer(content, np.uint8, -1, 2 * size),
+        )
+        forms = files.arrow_in(self.stream.lexicon.read_file(f"maps/{number}"))
+        folder, _, name = self.segments[number].uri.rpartition("/")
+        rare = (
+            files.arrow_in(self._read(number, ".rare"))
+            if f"{name}.rare" in self._record(folder)
+            else _NO_RARE
+        )
+        return _Segment(narrow, rare, glued, forms)
 
     def _read_arcs(self, number: int) -> pa.Table:
         return files.arrow_in(self._read(number, ".arcs"))
@@ -167,9 +188,16 @@ class Text:
         return near[is_gap], fillings[rows[is_gap]]
 
     def _scan(self, wanted: np.ndarray, number: int) -> np.ndarray:
-        tokens, form_ids = self._open(number).tokens, self._open(number).form_ids
-        own = np.flatnonzero(is_wanted := wanted[form_ids]).tolist()
-        found = [np.empty(0, np.int64)]
+        segment = self._open(number)
+        tokens, is_wanted = segment.narrow, wanted[segment.form_ids]
+        rare, ids = (column.to_numpy() for column in segment.rare.columns)
+        found = (
+            [rare[is_wanted.take(ids)].astype(np.int64) + self.segments[number].start]
+            if is_wanted[RARE:].any()
+            else []
+        )
+        is_wanted[RARE:] = False
+        own = np.flatnonzero(is_wanted).tolist()
         for start in range(0, len(tokens) if own else 0, _CHUNK):
             chunk = tokens[start : start + _CHUNK]
             if len(own) > _COMPARED:
@@ -179,7 +207,7 @@ class Text:
                 for form in own[1:]:
                     hits |= chunk == form
             found.append(np.flatnonzero(hits) + (self.segments[number].start + start))
-        offsets = np.concatenate(found)
+        offsets = np.sort(np.concatenate([np.empty(0, np.int64), *found]), kind="stable")  # merges two runs
         return np.delete(offsets, self._gaps(offsets)[0])
 
     def scan(self, wanted: np.ndarray) -> np.ndarray:
@@ -213,7 +241,7 @@ class Text:
         """As `Stream.load` gives them: what is dropped or lies beyond the ends is DOCUMENT or BREAK."""
         if self._held:
             return self._held.forms.take(offsets + 1, mode="clip")
-        forms = self._gather(offsets, lambda own, at: own.form_ids.take(own.tokens.take(at)))
+        forms = self._gather(offsets, lambda own, at: own.form_ids.take(own.tokens_at(at)))
         forms.put(*self._gaps(offsets.ravel()))
         return forms
 

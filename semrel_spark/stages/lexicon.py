@@ -45,7 +45,7 @@ def _count_forms(
     """Each form's uses, in the block of the forms that begin like it."""
     every = segments(corpus)
     for number, segment in share:
-        forms, tokens = segment.forms(), blank(corpus, segment.tokens().copy(), segment.start)
+        forms, tokens = segment.forms(), blank(corpus, segment.tokens(), segment.start)
         before = _shape_beside(reversed(every[:number]), -1, language)
         after = _shape_beside(every[number + 1 :], 0, language)
         uses = case.count_uses(tokens, case.shapes_of(forms, language), before, after).astype(np.int32)

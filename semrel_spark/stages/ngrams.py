@@ -59,7 +59,9 @@ def _keep_frequent(out: str, length: int, min_count: int, block: int, payloads: 
     order = np.argsort(keys, kind="stable")  # merges the sorted runs
     keys, counts = tally.sum_runs(keys[order], counts[order].astype(np.int64))
     kept = counts >= min_count
-    files.write_arrow(f"{out}/{length}/part-{block:05}", pa.table({"key": keys[kept], "count": counts[kept]}))
+    files.write_arrow(
+        f"{out}/{length}/part-{block:05}", pa.table({"key": keys[kept], "count": counts[kept]}), compress=True
+    )
     return int(kept.sum())
 
 

@@ -65,7 +65,7 @@ def _describe(
     )
     documents, counts = arrays(every, "documents", "count")
     table = every.filter(thresholds.in_enough_documents(documents, counts, min_documents, min_count))
-    files.write_arrow(f"{out}/rows/part-{block:05}", table)
+    files.write_arrow(f"{out}/rows/part-{block:05}", table, compress=True)
     return PhraseFacts(table.num_rows, too_few_documents=every.num_rows - table.num_rows)
 
 

@@ -175,9 +175,10 @@ def read_user_text(location: str | os.PathLike[str], purpose: str) -> str:
         ) from None
 
 
-def write_arrow(uri: str, table: pa.Table) -> None:
-    """Write working data in Arrow's own file format, which loads without decoding."""
-    with writing(uri) as stream, pa.ipc.new_file(stream, table.schema) as writer:
+def write_arrow(uri: str, table: pa.Table, *, compress: bool = False) -> None:
+    """Write working data in Arrow's own file format, which loads without decoding unless it is compressed."""
+    options = pa.ipc.IpcWriteOptions(compression="zstd" if compress else None, use_threads=False)
+    with writing(uri) as stream, pa.ipc.new_file(stream, table.schema, options=options) as writer:
         writer.write_table(table.combine_chunks())
 
 

@@ -42,7 +42,11 @@ def write_batches(folder: str, name: str, number: int, batches: Iterable[Mapping
         pq.ParquetWriter(
             stream,
             schema,
-            compression="none" if name in _LARGE else "snappy",
+            compression="none"
+            if name in _LARGE
+            else "snappy"
+            if name in _KEYS or name == "terms"
+            else "zstd",
             use_dictionary=False,
             write_batch_size=1 << 14,
             write_statistics=[_KEYS.get(name, schema.names[0])]
