@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -77,3 +79,9 @@ def test_a_fingerprint_covers_what_a_stage_uses(module, used, unused):
     ours, libraries = fingerprints.used_by(f"semrel_spark.{module}")
     found = {name.removeprefix("semrel_spark.") for name in ours + libraries}
     assert set(used.split()) <= found and not set(unused.split()) & found
+
+
+def test_a_command_starts_without_the_slow_libraries():
+    code = "import sys, semrel_spark.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"pandas", "numba", "scipy", "pyspark", "starlette"} & set(loaded)

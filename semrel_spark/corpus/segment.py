@@ -16,6 +16,17 @@ lazy from semrel_spark.kernels import loading  # queries need no Numba
 RARE = 0xFFFF
 
 
+class Rare(NamedTuple):
+    """The tokens of a segment that are stored as RARE."""
+
+    offsets: np.ndarray
+    ids: np.ndarray
+
+    @classmethod
+    def of(cls, stored: pa.Table) -> Rare:
+        return cls(*(column.to_numpy() for column in stored.columns))
+
+
 class Segment(NamedTuple):
     uri: str  # its files are this plus .tokens, .forms and .documents; and if it has any, .rare and .arcs
     start: int  # in the stream
@@ -35,7 +46,7 @@ class Segment(NamedTuple):
         narrow = np.frombuffer(
             files.read_range(f"{self.uri}.tokens", 2 * start, 2 * (end - start)), np.uint16
         )
-        return widened(narrow, start, lambda: files.read_arrow(f"{self.uri}.rare"))
+        return widened(narrow, start, lambda: Rare.of(files.read_arrow(f"{self.uri}.rare")))
 
     def glued(self, rows: slice) -> np.ndarray:
         """For each of these tokens, whether no space came before it."""
@@ -48,11 +59,11 @@ class Segment(NamedTuple):
         loading.translate(self.tokens(rows), mapping, target)
 
 
-def widened(narrow: np.ndarray, start: int, rare: Callable[[], pa.Table]) -> np.ndarray:
+def widened(narrow: np.ndarray, start: int, rare: Callable[[], Rare]) -> np.ndarray:
     """The numbers of some stored tokens, which begin at `start` in their segment."""
     tokens = narrow.astype(np.int32)
     if narrow.max(initial=0) == RARE:
-        offsets, ids = (column.to_numpy() for column in rare().columns)
+        offsets, ids = rare()
         own = slice(*np.searchsorted(offsets, np.array([start, start + len(narrow)], np.int32)))
         tokens[offsets[own] - start] = ids[own]
     return tokens

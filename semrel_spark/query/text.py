@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 
 from semrel_spark.corpus import quoting
-from semrel_spark.corpus.segment import RARE, widened
+from semrel_spark.corpus.segment import RARE, Rare, widened
 from semrel_spark.corpus.stream import BATCH_RECORD, BREAK, Shard, Stream, segments
 from semrel_spark.errors import Damaged, UserError
 from semrel_spark.store import files
@@ -32,19 +32,18 @@ _COMPARED = 12  # forms; for more, a look-up for each token is quicker
 _CHUNK = 1 << 18  # tokens that stay in the cache
 _PAGE = 7  # bits of an offset
 _SHARD = 8_000_000  # tokens
-_NO_RARE = pa.schema({"offset": pa.int32(), "id": pa.int32()}).empty_table()
 
 
 class _Segment(NamedTuple):
     narrow: np.ndarray  # the tokens as they are stored
-    rare: pa.Table
+    rare: Rare
     glued: np.ndarray  # a bit for each token
     map: pa.Table
 
     def tokens_at(self, offsets: np.ndarray) -> np.ndarray:
         tokens = self.narrow.take(offsets).astype(np.int32)
         if len(rows := np.flatnonzero(tokens == RARE)):
-            listed, ids = (column.to_numpy() for column in self.rare.columns)
+            listed, ids = self.rare
             tokens[rows] = ids[np.searchsorted(listed, offsets[rows].astype(np.int32))]
         return np.asarray(tokens)
 
@@ -143,11 +142,9 @@ class Text:
         )
         forms = files.arrow_in(self.stream.lexicon.read_file(f"maps/{number}"))
         folder, _, name = self.segments[number].uri.rpartition("/")
-        rare = (
-            files.arrow_in(self._read(number, ".rare"))
-            if f"{name}.rare" in self._record(folder)
-            else _NO_RARE
-        )
+        rare = Rare(*np.empty((2, 0), np.int32))
+        if f"{name}.rare" in self._record(folder):
+            rare = Rare.of(files.arrow_in(self._read(number, ".rare")))
         return _Segment(narrow, rare, glued, forms)
 
     def _read_arcs(self, number: int) -> pa.Table:
@@ -190,7 +187,7 @@ class Text:
     def _scan(self, wanted: np.ndarray, number: int) -> np.ndarray:
         segment = self._open(number)
         tokens, is_wanted = segment.narrow, wanted[segment.form_ids]
-        rare, ids = (column.to_numpy() for column in segment.rare.columns)
+        rare, ids = segment.rare
         found = (
             [rare[is_wanted.take(ids)].astype(np.int64) + self.segments[number].start]
             if is_wanted[RARE:].any()
