@@ -84,7 +84,7 @@ def main() -> None:
             ratio = "" if args.alone else f"; {theirs / ours.seconds:.2f} times as fast as {against}"
             rate = f"{ours.seconds / millions:.2f} s per million words"
             _line(name, ours.seconds, f"{ours.gigabytes:4.1f} GB  {rate}{ratio}")
-            _steps(stages)
+            _steps(stages | {"the build alone": manifest["seconds"]})
             if name == "paper" and args.glove:
                 seconds = _glove(args.glove, args.corpus, args.lang, Path(scratch))
                 _line(

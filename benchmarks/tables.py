@@ -12,6 +12,8 @@ def same_tables(first: Path, second: Path) -> bool:
         tables = a.table(name), b.table(name)
         if name == "collocations":  # its order follows the number of tasks
             tables = tuple(rows.take(best_first(rows, rows["termhood"])) for rows in tables)
+        if name == "repeats":
+            tables = tuple(rows.sort_by([(own, "ascending") for own in rows.column_names]) for rows in tables)
         if not tables[0].equals(tables[1]):
             return False
     return True

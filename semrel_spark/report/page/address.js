@@ -20,12 +20,14 @@ const address = {
   /** As a card's number and the share of it that is passed, which holds on a screen of another width too. */
   noteScroll() {
     const cards = [...document.querySelectorAll("[data-ready] > *")].map((card) => card.getBoundingClientRect());
-    const number = cards.findIndex((box) => box.bottom > 0), box = cards[number];
+    const number = cards.findIndex((box) => box.bottom > 0),
+      box = cards[number];
     if (box) address.note("at", scrollY ? `${number}_${(-box.top / box.height).toFixed(4)}` : "");
   },
 
   restoreScroll(page, noted) {
-    const [number, passed] = noted.split("_").map(Number), box = page.children[number]?.getBoundingClientRect();
+    const [number, passed] = noted.split("_").map(Number),
+      box = page.children[number]?.getBoundingClientRect();
     if (box) scrollBy(0, box.top + passed * box.height);
   },
 };

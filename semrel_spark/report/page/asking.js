@@ -23,10 +23,12 @@ async function patiently(attempt) {
 function remembering(load) {
   const known = new Map();
   return (key) => {
-    const answer = known.get(key) ?? patiently(() => load(key)).catch((error) => {
-      known.delete(key);
-      throw error;
-    });
+    const answer =
+      known.get(key) ??
+      patiently(() => load(key)).catch((error) => {
+        known.delete(key);
+        throw error;
+      });
     known.delete(key);
     known.set(key, answer);
     if (known.size > 100) known.delete(known.keys().next().value);

@@ -2,14 +2,35 @@
 "use strict";
 
 function enableSearch() {
-  const { vocabulary } = semrel, input = document.querySelector("#query"), list = document.querySelector("#suggestions");
-  let shown = [], chosen = -1, turn = 0;
+  const { vocabulary } = semrel,
+    input = document.querySelector("#query"),
+    list = document.querySelector("#suggestions");
+  let shown = [],
+    chosen = -1,
+    turn = 0;
 
   function show(words, at = -1) {
     [shown, chosen] = [words, at];
-    d3.select(input).attr("aria-expanded", words.length > 0).attr("aria-activedescendant", at < 0 ? null : `suggestion-${at}`);
+    d3.select(input)
+      .attr("aria-expanded", words.length > 0)
+      .attr("aria-activedescendant", at < 0 ? null : `suggestion-${at}`);
     list.hidden = !words.length;
-    fill(list, words.map((word, i) => h("li", { role: "option", dir: "auto", id: `suggestion-${i}`, "aria-selected": `${i === at}`, onclick: () => go(word) }, word)));
+    fill(
+      list,
+      words.map((word, i) =>
+        h(
+          "li",
+          {
+            role: "option",
+            dir: "auto",
+            id: `suggestion-${i}`,
+            "aria-selected": `${i === at}`,
+            onclick: () => go(word),
+          },
+          word,
+        ),
+      ),
+    );
   }
 
   function close() {
@@ -24,18 +45,23 @@ function enableSearch() {
   }
 
   input.addEventListener("input", async () => {
-    const typed = input.value, own = ++turn;
+    const typed = input.value,
+      own = ++turn;
     if (!typed.trim()) return show([]);
-    const completions = vocabulary.completions(typed, 8), first = completions.length ? completions : vocabulary.near(typed, 8);
+    const completions = vocabulary.completions(typed, 8),
+      first = completions.length ? completions : vocabulary.near(typed, 8);
     show(first);
     // An inflected form or a collocation takes a moment. It goes last, so that no row moves under a finger.
     const { word } = await vocabulary.find(typed).catch(() => ({}));
-    const phrases = /\S\s+\S/.test(typed) ? await semrel.ask("collocations", { word: tidied(typed), n: 4 }).catch(() => []) : [];
+    const phrases = /\S\s+\S/.test(typed)
+      ? await semrel.ask("collocations", { word: tidied(typed), n: 4 }).catch(() => [])
+      : [];
     const more = new Set([word ?? [], phrases.map((row) => row.phrase)].flat()).difference(new Set(first));
     if (own === turn && more.size) show([...first, ...more], chosen);
   });
   input.addEventListener("keydown", (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key], places = shown.length + 1;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key],
+      places = shown.length + 1;
     if (step && shown.length) {
       event.preventDefault();
       show(shown, ((chosen + 1 + step + places) % places) - 1);

@@ -3,7 +3,9 @@
 
 /** Words are the nodes below `leaves`. Nodes from `real` on only join the trees of a forest. */
 class Tree {
-  #stored; #labels = new Map(); #linked;
+  #stored;
+  #labels = new Map();
+  #linked;
 
   constructor(stored) {
     this.#stored = stored;
@@ -19,11 +21,17 @@ class Tree {
     }
   }
 
-  children(node) { return [this.#stored.lefts[node - this.leaves], this.#stored.rights[node - this.leaves]]; }
+  children(node) {
+    return [this.#stored.lefts[node - this.leaves], this.#stored.rights[node - this.leaves]];
+  }
 
-  height(node) { return node < this.leaves ? 0 : this.#stored.heights[node - this.leaves]; }
+  height(node) {
+    return node < this.leaves ? 0 : this.#stored.heights[node - this.leaves];
+  }
 
-  sibling(node) { return this.children(this.parents[node]).find((child) => child !== node); }
+  sibling(node) {
+    return this.children(this.parents[node]).find((child) => child !== node);
+  }
 
   /** From the node itself up to the root. */
   ancestors(node) {
@@ -35,7 +43,9 @@ class Tree {
   /** The five most prominent words under a node. */
   label(node) {
     if (!this.#labels.has(node)) {
-      const { prominence } = this.#stored, waiting = [node], best = [];
+      const { prominence } = this.#stored,
+        waiting = [node],
+        best = [];
       while (waiting.length) {
         const next = waiting.pop();
         if (next >= this.leaves) waiting.push(...this.children(next));
@@ -51,7 +61,8 @@ class Tree {
 
   /** The nodes to unfold so that `node` shows as `count` groups: always the largest next. */
   unfolding(node, count) {
-    const groups = [node], opened = [];
+    const groups = [node],
+      opened = [];
     while (groups.length < count) {
       const at = d3.maxIndex(groups, (group) => this.sizes[group]);
       if (groups[at] < this.leaves) break;
@@ -66,7 +77,10 @@ class Tree {
     const [lefts, rights, distances] = this.#stored.links;
     if (!this.#linked) {
       this.#linked = Array.from({ length: this.leaves }, () => []);
-      lefts.forEach((left, join) => { this.#linked[left].push(join); this.#linked[rights[join]].push(join); });
+      lefts.forEach((left, join) => {
+        this.#linked[left].push(join);
+        this.#linked[rights[join]].push(join);
+      });
     }
     const towards = new Map([[b, -1]]);
     for (const word of towards.keys()) {

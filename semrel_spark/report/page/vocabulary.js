@@ -12,7 +12,8 @@ const tidied = (typed) => typed.replace(/[_\s]+/g, " ").replace(/^[\p{P} ]+|[\p{
 /** The edits between two words, a swap of neighbours being one. Any number above `most` stands for "too many". */
 function edits(a, b, most) {
   if (Math.abs(a.length - b.length) > most) return most + 1;
-  let before = [], last = d3.range(b.length + 1);
+  let before = [],
+    last = d3.range(b.length + 1);
   for (let i = 1; i <= a.length; i++) {
     const row = [i];
     for (let j = 1; j <= b.length; j++) {
@@ -33,26 +34,39 @@ class Vocabulary {
     this.ids = new Map(words.map((word, id) => [word, id]));
   }
 
-  get bare() { return (this.#bare ??= this.words.map(unaccented)); }
+  get bare() {
+    return (this.#bare ??= this.words.map(unaccented));
+  }
 
   /** The commonest entries that begin like this. */
   completions(typed, count) {
     const start = unaccented(typed.trimStart());
-    return this.words.values().filter((_, id) => this.bare[id].startsWith(start)).take(count).toArray();
+    return this.words
+      .values()
+      .filter((_, id) => this.bare[id].startsWith(start))
+      .take(count)
+      .toArray();
   }
 
   /** Entries that are spelt nearly so, the nearest first and then the commonest. */
   near(typed, count) {
-    const bare = unaccented(typed.trim()), most = bare.length > 5 ? 2 : 1;
+    const bare = unaccented(typed.trim()),
+      most = bare.length > 5 ? 2 : 1;
     const found = this.bare.map((other, id) => [edits(bare, other, most), id]).filter(([distance]) => distance <= most);
-    return found.sort((a, b) => a[0] - b[0]).slice(0, count).map(([, id]) => this.words[id]);
+    return found
+      .sort((a, b) => a[0] - b[0])
+      .slice(0, count)
+      .map(([, id]) => this.words[id]);
   }
 
   /** `word` is the entry, if there is one, or else `reason` says why not. `others` are spelt alike. */
   async find(typed) {
     const spellings = [typed.trim(), tidied(typed)];
-    const found = await Promise.all([...new Set(spellings.filter(Boolean))].map((word) => semrel.ask("find", { word })));
-    const { entry, others, reason } = found.find((own) => own.entry !== null) ?? found.at(-1) ?? { others: [], reason: "No word was given." };
+    const found = await Promise.all(
+      [...new Set(spellings.filter(Boolean))].map((word) => semrel.ask("find", { word })),
+    );
+    const { entry, others, reason } = found.find((own) => own.entry !== null) ??
+      found.at(-1) ?? { others: [], reason: "No word was given." };
     return { word: this.words[entry], others: others.map((id) => this.words[id]), reason };
   }
 }

@@ -10,8 +10,12 @@ function kindOf(a, b, entry) {
 
 function sharedTable(a, b, shared) {
   // Where a word is its own context, the two occur beside each other: the other list has that count.
-  const count = (word, own, otherWord, other) => [word, (row) => row[own].count || row[other].count, (row) =>
-    linesLink(row[own].count || row[other].count, { query: row[own].count ? word : otherWord, near: row.a.pattern })];
+  const count = (word, own, otherWord, other) => [
+    word,
+    (row) => row[own].count || row[other].count,
+    (row) =>
+      linesLink(row[own].count || row[other].count, { query: row[own].count ? word : otherWord, near: row.a.pattern }),
+  ];
   const columns = [
     ["Context", (row) => row.a.pattern, (row) => h("span", { dir: semrel.direction }, row.a.pattern)],
     count(a, "a", b, "b"),
@@ -22,8 +26,19 @@ function sharedTable(a, b, shared) {
 }
 
 function contrastTable(a, b, { wordClass, rows }) {
-  const count = (word, name) => column(word, name, (row) => (row[name] ? linesLink(row[name], { query: word, relation: row.relation, collocate: row.word, word_class: wordClass }) : "0"));
-  const columns = [column("Relation", "relation"), column("Collocate", "word", (row) => wordLink(row.word)), ["Typical of", (row) => ({ a, b })[row.side] ?? "both"], count(a, "count_a"), count(b, "count_b")];
+  const count = (word, name) =>
+    column(word, name, (row) =>
+      row[name]
+        ? linesLink(row[name], { query: word, relation: row.relation, collocate: row.word, word_class: wordClass })
+        : "0",
+    );
+  const columns = [
+    column("Relation", "relation"),
+    column("Collocate", "word", (row) => wordLink(row.word)),
+    ["Typical of", (row) => ({ a, b })[row.side] ?? "both"],
+    count(a, "count_a"),
+    count(b, "count_b"),
+  ];
   return table("sketches side by side", columns, rows, { first: 30 });
 }
 
@@ -35,25 +50,81 @@ semrel.views.compare = {
     page.append(heading("Compare two words"));
     const pair = await twoWords(page, "compare", parameters, "Compare");
     if (!pair) return;
-    const [a, b] = pair, { quotes, sketchSource } = semrel.core;
+    const [a, b] = pair,
+      { quotes, sketchSource } = semrel.core;
     const lists = () => Promise.all(pair.map(ContextList.of));
-    const patterns = [column("Pattern", 0), column("Count", 1, (row) => linesLink(row[1], { query: row[0], of: row[3] })), ...(quotes ? [column("Sentence", 2)] : [])];
-    page.append(...[
-      card([wordLink(a), " and ", wordLink(b)], null, async () => {
-        const [entry, distance] = await Promise.all([semrel.ask("entry", { word: a }), lists().then(([first, second]) => first.compare(second).distance, () => null)]);
-        return h("p", distance !== null && ["Distance ", h("strong", figure(a === b ? 0 : distance)), ". "], kindOf(a, b, entry), " ", link({ view: "path", a, b }, "Their path through the tree"));
-      }, { wide: true, id: "verdict" }),
-      card("Shared contexts", "Those that add most to their likeness, with each word's count. _ is the word, and & a conjunction or a comma.", async () => {
-        const [first, second] = await lists();
-        return sharedTable(a, b, first.compare(second).shared);
-      }, { id: "shared", wide: !sketchSource }),
-      sketchSource && card("Together in the text", null, async () => table("patterns", patterns, await semrel.ask("patterns", { a, b })), { id: "patterns" }),
-      pair.map((word, i) => card(["Only ", spelt(word)], "Its best contexts that the other's list lacks.", async () => {
-        const both = await lists();
-        return contextTable(`only ${word}`, word, both[i].apartFrom(both[1 - i]), 10);
-      }, { id: `only-${"ab"[i]}` })),
-      quotes && pair.map((word) => card(["Examples of ", spelt(word)], null, async () => (await semrel.ask("examples", { word })).map(quotation))),
-      semrel.isServed && sketchSource && card("Sketches side by side", SKETCH_LEGEND[sketchSource], async () => contrastTable(a, b, await semrel.ask("contrast", { a, b })), { wide: true }),
-    ].flat().filter(Boolean));
+    const patterns = [
+      column("Pattern", 0),
+      column("Count", 1, (row) => linesLink(row[1], { query: row[0], of: row[3] })),
+      ...(quotes ? [column("Sentence", 2)] : []),
+    ];
+    page.append(
+      ...[
+        card(
+          [wordLink(a), " and ", wordLink(b)],
+          null,
+          async () => {
+            const [entry, distance] = await Promise.all([
+              semrel.ask("entry", { word: a }),
+              lists().then(
+                ([first, second]) => first.compare(second).distance,
+                () => null,
+              ),
+            ]);
+            return h(
+              "p",
+              distance !== null && ["Distance ", h("strong", figure(a === b ? 0 : distance)), ". "],
+              kindOf(a, b, entry),
+              " ",
+              link({ view: "path", a, b }, "Their path through the tree"),
+            );
+          },
+          { wide: true, id: "verdict" },
+        ),
+        card(
+          "Shared contexts",
+          "Those that add most to their likeness, with each word's count. _ is the word, and & a conjunction or a comma.",
+          async () => {
+            const [first, second] = await lists();
+            return sharedTable(a, b, first.compare(second).shared);
+          },
+          { id: "shared", wide: !sketchSource },
+        ),
+        sketchSource &&
+          card(
+            "Together in the text",
+            null,
+            async () => table("patterns", patterns, await semrel.ask("patterns", { a, b })),
+            { id: "patterns" },
+          ),
+        pair.map((word, i) =>
+          card(
+            ["Only ", spelt(word)],
+            "Its best contexts that the other's list lacks.",
+            async () => {
+              const both = await lists();
+              return contextTable(`only ${word}`, word, both[i].apartFrom(both[1 - i]), 10);
+            },
+            { id: `only-${"ab"[i]}` },
+          ),
+        ),
+        quotes &&
+          pair.map((word) =>
+            card(["Examples of ", spelt(word)], null, async () =>
+              (await semrel.ask("examples", { word })).map(quotation),
+            ),
+          ),
+        semrel.isServed &&
+          sketchSource &&
+          card(
+            "Sketches side by side",
+            SKETCH_LEGEND[sketchSource],
+            async () => contrastTable(a, b, await semrel.ask("contrast", { a, b })),
+            { wide: true },
+          ),
+      ]
+        .flat()
+        .filter(Boolean),
+    );
   },
 };
