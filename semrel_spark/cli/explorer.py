@@ -17,7 +17,7 @@ def report(
     senses: Annotated[
         int,
         typer.Option(min=0, help="Work out senses, with quotations, for this many of the commonest words."),
-    ] = 1000,
+    ] = 500,
     words: Annotated[
         int,
         typer.Option(min=0, help="Hold contexts, sketches and lines for this many of the commonest words."),

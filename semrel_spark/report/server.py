@@ -81,6 +81,7 @@ def serving(result: Result, host: str, port: int, names: Sequence[str] = ()) -> 
         raise UserError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. See --host and --port."
         ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer would wait 40 ms
     own = f"[{host}]" if ":" in host else host
     is_anywhere = ipaddress.ip_address(listener.getsockname()[0]).is_unspecified
     hosts = [*_LOOPBACK, socket.gethostname().lower() if is_anywhere else own, *names]
