@@ -1,4 +1,4 @@
-"""How two words stand together in the text, with no content word between them: `hot and cold`."""
+"""How two words stand together in a sentence, with no content word between them: `hot and cold`."""
 
 from typing import NamedTuple
 
@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.corpus.language import WORD
+from semrel_spark.corpus.quoting import SENTENCE_ENDS
 from semrel_spark.corpus.stream import BREAK
 from semrel_spark.query import concordance, entries, examples, hits
 from semrel_spark.query.hits import Hits
@@ -15,6 +16,7 @@ from semrel_spark.query.stored import Stored
 from semrel_spark.store.tables import lists, ranges
 
 _GAP = 4  # tokens
+_BEST_FIRST = [("count", "descending"), ("length", "ascending"), ("pattern", "ascending")]
 
 
 class Pattern(NamedTuple):
@@ -29,10 +31,12 @@ def count(
     """For pairs of entries, where the second follows the first. `owners` has the entry of each hit.
 
     A row has `first`, `second`, `pattern`, `count`, and the lists `starts` and `ends` of its uses. Rows are
-    by pair, and then the commonest first.
+    by pair, and then the commonest first, and of those the shortest.
     """
     text, (offsets, terms) = store.text, store.entry_terms
     may_part = store.term_index.terms["kind"].to_numpy() != WORD
+    others = np.flatnonzero(may_part)
+    may_part[others] = ~np.array(pc.is_in(store.term_index.labels.take(others), pa.array(SENTENCE_ENDS)))
     is_second = np.zeros_like(may_part)
     may_part[: BREAK + 1], is_second[terms[offsets[seconds]]] = False, True
     keys = firsts.astype(np.int64) << 32 | terms[offsets[seconds]]
@@ -78,12 +82,11 @@ def count(
             "second": seconds,
             "pattern": pc.binary_join_element_wise(before, " ", counted["middle"], after, ""),
             "count": pc.list_value_length(counted["starts_list"]),
+            "length": pc.utf8_length(counted["middle"]),
             "starts": counted["starts_list"],
             "ends": counted["ends_list"],
         }
-    ).sort_by(
-        [("first", "ascending"), ("second", "ascending"), ("count", "descending"), ("pattern", "ascending")]
-    )
+    ).sort_by([("first", "ascending"), ("second", "ascending"), *_BEST_FIRST])
 
 
 def between(store: Stored, a: str, b: str, n: int) -> Rows[Pattern]:
@@ -96,9 +99,7 @@ def between(store: Stored, a: str, b: str, n: int) -> Rows[Pattern]:
             count(store, found, np.full(len(found.starts), first), np.array([first]), np.array([second]))
         )
     best = Rows(Pattern)
-    for row in (
-        pa.concat_tables(tables).sort_by([("count", "descending"), ("pattern", "ascending")])[:n].to_pylist()
-    ):
+    for row in pa.concat_tables(tables).sort_by(_BEST_FIRST)[:n].to_pylist():
         starts, ends = np.array(row["starts"]), np.array(row["ends"])
         line = examples.best(store, Hits(starts, ends, starts), 1)[0] if concordance.may_quote(store) else ()
         best.append(Pattern(row["pattern"], row["count"], "".join(line[:3])))

@@ -193,7 +193,7 @@ semrel.isServed = false;
         throw new NoAnswer(
           `This folder holds none for this pair: only pairs that have a kind are searched. “semrel serve” searches any.`,
         );
-      return orders.flat().sort((x, y) => y[1] - x[1]);
+      return orders.flat().sort((x, y) => y[1] - x[1] || x[0].length - y[0].length);
     },
 
     async lines(parameters) {
