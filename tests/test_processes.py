@@ -35,6 +35,8 @@ def from_the_wheel(corpus, folder):
     for source in kernels.glob("*.py"):
         shutil.copystat(compiled / source.name, source)
     shutil.copytree(compiled / "__pycache__", kernels / "__pycache__", dirs_exist_ok=True)
+    # As in a read-only installation, Spark's classes cannot be kept. Keeping them would take half a minute.
+    (kernels.parent.parent / "semrel-cache").touch()
     said = call(semrel, *run_arguments(corpus, "out"), cwd=folder)
     call(semrel, "report", "out", "--senses", "0", cwd=folder)
     return said
@@ -58,10 +60,6 @@ def test_the_wheel_runs_outside_the_checkout(runs, clean):
     folder, said = runs[from_the_wheel]
     assert not NOISE.search(said.result()) and (folder / "out/report/app/tree.js").exists()
     assert tables(semrel_spark.load(folder / "out")) == clean
-    assert [own.suffix for own in folder.glob("env/lib/*/site-packages/semrel-cache/*")] in (
-        [".aot"],
-        [".refused"],
-    )
 
 
 def stop_a_driver_and_resume(corpus, clean, tmp_path, number):

@@ -10,6 +10,8 @@ from tests.processes import ROOT, SUBMIT, call, install, run_arguments
 def test_an_install_from_git_runs_the_main_job(corpus, clean, tmp_path):
     call(install(f"git+file://{ROOT}", tmp_path / "env"), *run_arguments(corpus, "out"), cwd=tmp_path)
     assert tables(semrel_spark.load(tmp_path / "out")) == clean
+    kept = [own.suffix for own in tmp_path.glob("env/lib/*/site-packages/semrel-cache/*")]
+    assert kept in ([".aot"], [".refused"])
 
 
 def test_every_job_by_spark_submit(corpus, clean, tmp_path):
