@@ -26,9 +26,9 @@ def _settings(result: Result) -> list[tuple[str, Any]]:
 
 
 def _corpus(result: Result) -> str:
-    """The name of the one input file, or of the folder that holds them."""
+    """The name of the one input file, or of the folder that holds them. A DataFrame has neither."""
     uris = [own["uri"] for own in result.manifest["inputs"]["listed"]]
-    return posixpath.basename(posixpath.commonpath(uris)) or "Corpus"
+    return posixpath.basename(posixpath.commonpath(uris or [""])) or "Corpus"
 
 
 def _examples_left_out(result: Result) -> list[tuple[str, str, str]]:

@@ -5,8 +5,10 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+import semrel_spark
 from semrel_spark.report.site import write_site
 from tests import jars
+from tests.conftest import TINY
 from tests.explorer.conftest import SOURCES, Tab
 
 # Text that is cut off, or that sticks out of the screen and not inside something that scrolls.
@@ -177,3 +179,10 @@ def test_a_small_folder_says_what_it_lacks(visit, real, tmp_path):
     assert "only for the 40 commonest words" in texts["word"] and tab.rows("#neighbours") and not tab.problems
     tab.open(word=real.words[39])
     assert tab.rows("#window")[0][0] == real.contexts(real.words[39])[0].word
+
+
+def test_a_result_of_a_data_frame(visit, spark, tmp_path):
+    frame = spark.createDataFrame([("the red fox saw the dog",)], "text string")
+    result = semrel_spark.build(frame, tmp_path, lang="en", settings=TINY)
+    for source in SOURCES:
+        assert "From a DataFrame" in every_view(visit(result, source), "fox")["overview"]

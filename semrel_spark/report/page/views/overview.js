@@ -11,7 +11,8 @@ semrel.views.overview = {
     const files = Object.entries(overview.formats).map(
       ([format, count]) => `${whole(count)} ${format} file${count === 1 ? "" : "s"}`,
     );
-    const about = `${files.join(", ")}, ${d3.format(".3~s")(overview.bytes)}B. Language ${core.language}, preset ${overview.preset}, built ${overview.finished.slice(0, 10)}.`;
+    const source = files.length ? `${files.join(", ")}, ${d3.format(".3~s")(overview.bytes)}B` : "From a DataFrame";
+    const about = `${source}. Language ${core.language}, preset ${overview.preset}, built ${overview.finished.slice(0, 10)}.`;
     const stages = overview.stages.map((own) => [
       own.stage,
       own.seconds,
