@@ -57,7 +57,6 @@ def _tree(result: Result) -> dict[str, Any]:
 def core(result: Result) -> dict[str, Any]:
     found = {
         "name": result.root.rpartition("/")[2],
-        "run": result.manifest["run"],
         "language": result.term_index.language.code,
         "longest": result.settings["collocations"]["max_words"],
         "measures": collocations.ORDERS,

@@ -61,10 +61,10 @@ class Questions:
         is_searched = self._result.is_quick_to_search and concordance.may_quote(self._result)
         return quotations.packed([self._result.examples(word, _EXAMPLES if is_searched else None).to_arrow()])
 
-    def sketch(self, word: str, where: _Conditions = None) -> Any:
+    def sketch(self, word: str) -> Any:
         found = []
-        for name in sketch.classes_shown(self._result, word, where):
-            rows = self._result.sketch(word, _COLLOCATES, word_class=name, where=where)
+        for name in sketch.classes_shown(self._result, word, None):
+            rows = self._result.sketch(word, _COLLOCATES, word_class=name)
             found.append(
                 (
                     name,

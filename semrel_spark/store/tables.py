@@ -25,6 +25,8 @@ _LARGE = (
     "contexts",
     "neighbours",
 )  # hold no nulls, and say so: reading is then several times as fast
+# Most queries wait for the forms and terms.
+_CODECS = dict.fromkeys(_LARGE, "none") | {"forms": "snappy", "terms": "snappy"}
 _KEYS = {"forms": "key"}  # the column that rows are sought by, where it is not an id in the first
 
 
@@ -42,11 +44,7 @@ def write_batches(folder: str, name: str, number: int, batches: Iterable[Mapping
         pq.ParquetWriter(
             stream,
             schema,
-            compression="none"
-            if name in _LARGE
-            else "snappy"
-            if name in _KEYS or name == "terms"
-            else "zstd",
+            compression=_CODECS.get(name, "zstd"),
             use_dictionary=False,
             write_batch_size=1 << 14,
             write_statistics=[_KEYS.get(name, schema.names[0])]
