@@ -164,3 +164,30 @@ def test_a_lemma_that_the_corpus_contradicts_is_not_taken():
 def test_forms_that_the_dictionary_lacks_join_their_paradigm():
     assert set(words("a flurbin and the flurbins", "en")) == {"flurbin"}
     assert len(set(words("to je Krmolína, u Krmolíny a s Krmolínou, pro Krmolínu", "cs"))) == 1
+
+
+def lemmas(text, lang):
+    return {found["word"]: found["lemma"] for found in analysed(text, lang)}
+
+
+def test_an_italian_form_takes_the_reading_that_its_surroundings_suggest():
+    nouns = lemmas("la crisi e il radar, in seguito al seguito, i lavori e il lavoro", "it")
+    assert [
+        nouns[word] for word in ("crisi", "radar", "seguito", "lavori")
+    ] == "crisi radar seguito lavoro".split()
+    assert lemmas("ha seguito chi segue, è stato seguito e vuole seguire", "it")["seguito"] == "seguire"
+
+
+def test_a_rare_infinitive_still_heads_its_forms():
+    found = lemmas("on se zotavoval a musel padnouti, když padne, " * 12, "cs")
+    assert (found["zotavoval"], found["padnouti"]) == ("zotavovat", "padnout")
+
+
+def test_a_guess_leads_on_to_the_dictionarys_lemma_and_not_to_a_non_word():
+    assert set(words("ten obláček, těch obláčků a s obláčkem", "cs")) == {"oblak"}
+
+
+def test_plurals_of_names_and_hyphenated_participles():
+    text = "a Saudi Arabian met a Saudi King, as the Saudis said of a state-controlled firm. " * 25
+    found = lemmas(text + "they state-control it", "en")
+    assert (found["Saudis"], found["state-controlled"]) == ("Saudi", "state-controlled")

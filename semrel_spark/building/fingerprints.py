@@ -19,6 +19,7 @@ _PACKAGE = "semrel_spark"
 # The libraries whose release can change a table, by the name that is imported.
 _LIBRARIES = {
     "simplemma": "simplemma",
+    "spacy_lookups_data": "spacy-lookups-data",
     "Stemmer": "pystemmer",
     "regex": "regex",
     "sklearn": "scikit-learn",

@@ -21,6 +21,7 @@ from semrel_spark.corpus.stream import BREAK
 
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _PREFIX = 2
+_SHORTEST_VERB = 6  # letters that must follow a negation, if the dictionary knows the verb in neither form
 _AT_ONCE = 5000  # analyses that are held as Python objects
 
 
@@ -104,6 +105,9 @@ class _Analyser:
         found = Paradigms(
             by_word, self.dictionary, language, lambda lemma: language.key(lemma).startswith(prefix)
         ).check()
+        # `Senátu` follows `Senát`, if that counts as `senát`.
+        lowered = {spelling: word for spelling, word in words.items() if found.get(word, word) == word}
+        found = {word: lemma if lemma == word else lowered.get(lemma, lemma) for word, lemma in found.items()}
         return (
             {word: self._affirmative(lemma) for word, lemma in found.items()}
             if language.lists.negations
@@ -115,7 +119,9 @@ class _Analyser:
         lists = self.language.lists
         for prefix in lists.negations:
             if lemma.startswith(prefix) and lemma.endswith(lists.infinitives) and lemma not in lists.whole:
-                return self.dictionary.lemma(lemma.removeprefix(prefix)) or lemma
+                rest = lemma.removeprefix(prefix)
+                is_whole = self.dictionary.lemma(lemma) or len(rest) < _SHORTEST_VERB
+                return self.dictionary.lemma(rest) or (lemma if is_whole else rest)
         return lemma
 
     def finish(self, word: str, key: str, lemma: str, tag: str) -> Analysis:

@@ -14,7 +14,7 @@ from semrel_spark.corpus.language import CAPITAL_NOUNS, Language
 from semrel_spark.kernels import tally
 
 # Shapes of forms. OPENER is any punctuation after which a sentence or a title may start.
-OPENER, PAUSE, LOWER, ARTICLE, CAPITALISED, UPPER = _SHAPES = range(6)
+OPENER, PAUSE, LOWER, ARTICLE, GOVERNOR, AUXILIARY, CAPITALISED, UPPER = _SHAPES = range(8)
 
 
 class Uses(NamedTuple):
@@ -25,7 +25,14 @@ class Uses(NamedTuple):
     after_capital: int  # `Union` in `the European Union`
     before_capital: int  # `European` there
     after_article: int  # `Union` in `the Union of`
-    bare: int  # `Turkey` in `from Turkey to`
+    after_governor: int  # after a preposition, or a determiner that is no article
+    after_auxiliary: int
+    elsewhere: int
+
+    @property
+    def bare(self) -> int:
+        """Uses with no article or capital beside them: `Turkey` in `from Turkey to`."""
+        return self.after_governor + self.after_auxiliary + self.elsewhere
 
     @property
     def inside(self) -> int:
@@ -38,8 +45,11 @@ def _kind_of_use(before: int, after: int) -> int:
         name = "shouted"
     elif before in (OPENER, CAPITALISED):
         name = "opening" if before == OPENER else "after_capital"
+    elif after == CAPITALISED:
+        name = "before_capital"
     else:
-        name = "before_capital" if after == CAPITALISED else "after_article" if before == ARTICLE else "bare"
+        names = {ARTICLE: "after_article", GOVERNOR: "after_governor", AUXILIARY: "after_auxiliary"}
+        name = names.get(before, "elsewhere")
     return Uses._fields.index(name)
 
 
@@ -47,11 +57,15 @@ def shapes_of(forms: pa.StringArray, language: Language) -> np.ndarray:
     first = pc.utf8_slice_codeunits(forms, 0, 1)
     rare = np.flatnonzero(pc.match_substring(forms, "\t"))
     written = pc.replace_substring_regex(forms, "\t.*", "") if len(rare) else forms
-    articles = [spelt for word in language.lists.articles for spelt in (word, word.capitalize())]
+    lists = language.lists
+
+    def is_one_of(*words: str) -> pa.BooleanArray:
+        return pc.is_in(written, pa.array([*words, *(w.replace("'", "\u2019") for w in words)], pa.string()))
+
     tests = {
-        ARTICLE: pc.is_in(
-            written, pa.array([*articles, *(a.replace("'", "\u2019") for a in articles)], pa.string())
-        ),
+        ARTICLE: is_one_of(*lists.articles, *map(str.capitalize, lists.articles)),
+        GOVERNOR: is_one_of(*lists.adpositions, *lists.determiners),
+        AUXILIARY: is_one_of(*lists.auxiliaries),
         UPPER: pc.and_(pc.utf8_is_upper(written), pc.utf8_is_alpha(pc.utf8_slice_codeunits(written, 1, 2))),
         CAPITALISED: pc.utf8_is_upper(first),
         LOWER: pc.utf8_is_alpha(first),
@@ -105,7 +119,8 @@ class Judge:
         if stands_as_a_name(own) and (is_listed or (takes_articles and own.bare > 2 * other.inside + 4)):
             return True
         # `Polish` and `Alps` take an article, but are seldom written as `polish` and `alps`.
-        return own.inside >= max(10 * other.inside, 5) and (is_listed or self._lemma_of(small) != small)
+        is_common_word = not is_listed and self._lemma_of(small) == small
+        return own.inside >= max(10 * other.inside, 5) * (2 if is_common_word else 1)
 
     def words(self, small: str, spellings: dict[str, Uses]) -> dict[str, str]:
         """For each way of capitalising `small`, the word that it is counted as."""
@@ -141,4 +156,4 @@ class Judge:
         return found
 
 
-_NEVER = Uses(0, 0, 0, 0, 0, 0)
+_NEVER = Uses(*[0] * len(Uses._fields))

@@ -5,10 +5,12 @@ that begin alike, so each task needs only those. A lemma that begins otherwise, 
 on trust.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
+from semrel_spark.corpus import readings
 from semrel_spark.corpus.case import Uses
 from semrel_spark.corpus.dictionary import Dictionary
 from semrel_spark.corpus.language import Language
@@ -44,14 +46,15 @@ class Paradigms:
     def _cannot_be(self, word: str, lemma: str) -> bool:
         """Whether the way in which a form is used rules out a lemma."""
         if self._language.code == "en" and word[0].isupper():
-            # `Americans` and `CDs` are plurals of common words. `Andrews` and `Steelers` are not.
-            is_common = self._takes_articles(lemma) and 5 * self._counts[lemma] >= self._counts[word]
-            return lemma != word and not is_common
+            # `Americans`, `CDs` and `the Saudis` are plurals. `Andrews` and `Steelers` are not.
+            ratio = self._counts.get(lemma, 0) / self._counts[word]
+            least = 0.2 if self._takes_articles(lemma) else 2 if self._takes_articles(word) else math.inf
+            return lemma != word and ratio < least
         # `premier` only looks like a verb: it has a plural.
-        if (
-            not lemma.endswith(self._language.lists.infinitives)
-            or self._dictionary.lemma(f"{lemma}s") == lemma
-        ):
+        is_verb = (
+            lemma.endswith(self._language.lists.infinitives) and self._dictionary.lemma(f"{lemma}s") != lemma
+        )
+        if not (is_verb and self._language.lists.articles):
             return False
         share = self._dictionary.guesses(word).get(lemma, 0)
         if self._dictionary.lemma(word) is None:  # `lavoro` is no form of `lavorare`
@@ -86,17 +89,22 @@ class Paradigms:
         """A form with forms of its own may be a lemma itself.
 
         `opera` is, because `operas` is commoner than all the other forms of `opus`. `meeting` is, because it
-        has a plural and follows articles. `porodit` is, because it only adds a prefix to `rodit`.
+        has a plural and follows articles. `porodit` is, because it only adds a prefix to `rodit`. `čepička`
+        is, because it has several forms, and `čepice` is no verb of which it could be a participle.
         """
-        families, freed = self._families(), []
+        families, freed, infinitives = self._families(), [], self._language.lists.infinitives
         for word, forms in families.items():
-            if (lemma := self.lemmas.get(word, word)) != word and word.endswith(lemma):
+            if (lemma := self.lemmas.get(word, word)) == word:
+                continue
+            if word.endswith(lemma) or lemma.endswith(word):
                 freed.append(word)
-            elif lemma != word and self._is_near(lemma):
+            elif self._is_near(lemma):
                 rivals = self._total(families[lemma]) - self._counts[word] + self._counts.get(lemma, 0)
-                is_noun = self._language.code == "en" and f"{word}s" in forms and self._takes_articles(word)
-                is_verb = word.endswith(self._language.lists.infinitives)
-                if is_noun or is_verb or self._total(forms) > rivals:
+                if self._language.code == "en":
+                    is_noun = f"{word}s" in forms and self._takes_articles(word)
+                else:
+                    is_noun = len(forms) > 1 and not lemma.endswith(infinitives)
+                if is_noun or word.endswith(infinitives) or self._total(forms) > rivals:
                     freed.append(word)
         self.lemmas.update((word, word) for word in freed)
 
@@ -134,18 +142,20 @@ class Paradigms:
                     changes[word] = better
                 elif (
                     total >= _ENOUGH
-                    and total + own - self._counts[word] <= total / 200
-                    and not self._is_infinitive_of(word, lemma)
+                    and self._is_alone(word, total + own)
+                    and not self._is_surely_verb(word, lemma)
                 ):
                     changes[word] = word
         self.lemmas |= changes
 
-    def _is_infinitive_of(self, word: str, lemma: str) -> bool:
-        """Whether a form only lengthens a listed infinitive, as the old `vydechnouti` does."""
-        return (
-            word.startswith(lemma)
-            and lemma.endswith(self._language.lists.infinitives)
-            and self._is_lemma(lemma)
+    def _is_alone(self, word: str, family: int) -> bool:
+        """Whether a form has nearly all of its family's tokens. It takes less to doubt a guess."""
+        return family - self._counts[word] <= family / (200 if self._dictionary.lemma(word) else 20)
+
+    def _is_surely_verb(self, word: str, lemma: str) -> bool:
+        """Whether the lemma is an infinitive: a listed one, or one that the form's ending all but proves."""
+        return lemma.endswith(self._language.lists.infinitives) and (
+            self._is_lemma(lemma) or self._dictionary.guesses(word).get(lemma, 0) >= _VERY_SURE
         )
 
     def _derived(self, word: str) -> str | None:
@@ -158,6 +168,15 @@ class Paradigms:
         common = self._dictionary.lemma(word.lower())  # a surname declines like the word that it was
         return common and common.capitalize()
 
+    def _allowed(self, word: str, guesses: dict[str, float]) -> dict[str, float]:
+        """Without those that are ruled out. A likely guess that has a lemma of its own leads on to that."""
+        found: defaultdict[str, float] = defaultdict(float)
+        for guess, share in guesses.items():
+            lemma = self.lemmas.get(guess, guess)
+            if (lemma == guess or share >= _SURE) and not self._cannot_be(word, lemma):
+                found[lemma] += share
+        return found
+
     def _guess(self, unlisted: list[str]) -> None:
         """An unlisted form takes the lemma that its ending suggests and that other forms point to as well."""
         options: dict[str, dict[str, float]] = {}
@@ -168,11 +187,7 @@ class Paradigms:
                     self.lemmas[word] = derived
                     continue
                 guesses[derived] = guesses.get(derived, 0) + (1 if self._dictionary.lemma(derived) else 0.2)
-            guesses = {
-                g: share
-                for g, share in guesses.items()
-                if self.lemmas.get(g, g) == g and not self._cannot_be(word, g)
-            }
+            guesses = self._allowed(word, guesses)
             if guesses.keys() - {word}:
                 options[word] = {word: 0.02} | guesses
 
@@ -201,7 +216,9 @@ class Paradigms:
             guesses = options[word]
             is_sure = guesses[lemma] >= _SURE * sum(guesses.values()) and guesses[word] < guesses[lemma] / 3
             # A word that keeps recurring in one form is likelier one that never changes.
-            is_likely = is_sure and (self._counts[word] <= 2 or self._is_lemma(lemma))
+            is_likely = is_sure and (
+                self._counts[word] <= 2 or self._is_lemma(lemma) or self._is_surely_verb(word, lemma)
+            )
             if members[lemma] > 1 or is_likely or lemma in self._counts:
                 self.lemmas[word] = chosen.get(lemma, lemma)
 
@@ -227,4 +244,7 @@ class Paradigms:
             ]
         )
         self._drop_ghosts()
-        return self.lemmas
+        chosen = readings.choose(self._uses, self._dictionary.lemma, self._language.code)
+        return self.lemmas | {
+            w: lemma for w, lemma in chosen.items() if w not in self._language.lists.content
+        }

@@ -15,6 +15,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.store.tables import arrays
 
 _BOUNDARIES = ["", "\n"]  # the forms and terms DOCUMENT and BREAK
+_ENOUGH = 20  # tokens of a lemma, or lemmas of a kind, to judge by
 # Scripts written without spaces, and the mean token length above which they were not segmented.
 _UNSPACED = {r"\p{Han}\p{Hiragana}\p{Katakana}": 3.5, r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}": 10}
 
@@ -42,6 +43,18 @@ def _agree_on_folded_spellings(forms: pa.Table) -> pa.Table:
     return forms
 
 
+def _usual_shares(shares: np.ndarray, labels: pa.ChunkedArray) -> np.ndarray:
+    """For each lemma, the median of these shares; or that of the lemmas with its last letter, if it is lower.
+
+    The last letter stands for a kind of word: a Czech verb is seldom used in its infinitive.
+    """
+    letters = codes(pc.utf8_slice_codeunits(labels, -1))
+    usual = np.full(len(shares), np.median(shares) if len(shares) else 0.0)
+    for letter in np.flatnonzero(np.bincount(letters) >= _ENOUGH):
+        usual[letters == letter] = min(usual[letters == letter][0], np.median(shares[letters == letter]))
+    return usual
+
+
 def _real_words(forms: pa.Table, groups: np.ndarray, labels: pa.ChunkedArray) -> pa.ChunkedArray:
     """Lemmas as labels, but the commonest form in place of two kinds of lemma.
 
@@ -51,13 +64,14 @@ def _real_words(forms: pa.Table, groups: np.ndarray, labels: pa.ChunkedArray) ->
     counts = forms["count"].to_numpy()
     is_lemma = np.array(pc.equal(pc.utf8_lower(forms["word"]), pc.utf8_lower(labels).take(groups)))
     own, totals = np.bincount(groups, counts * is_lemma), np.bincount(groups, counts)
-    inflecting = (own < totals) & (totals >= 20)
-    usual = np.median(own[inflecting] / totals[inflecting]) if inflecting.any() else 0
-    is_ghost = (own + 0.15) / totals < usual**2 / 50
+    inflecting, is_ghost = (own < totals) & (totals >= _ENOUGH), np.zeros(len(labels), np.bool_)
+    own, totals = own[inflecting], totals[inflecting]
+    usual = _usual_shares(own / totals, labels.filter(inflecting))
+    is_ghost[inflecting] = (own + 0.15) / totals < usual**2 / 50
 
     is_own_form = np.bincount(groups, np.array(pc.equal(forms["form"], labels.take(groups)))) > 0
     others = forms["form"].filter(pc.is_in(forms["form"], labels.filter(~is_own_form)))
-    is_replaced = (is_ghost & inflecting) | (~is_own_form & np.array(pc.is_in(labels, others)))
+    is_replaced = is_ghost | (~is_own_form & np.array(pc.is_in(labels, others)))
     replaced = np.flatnonzero(is_replaced)
     members = np.flatnonzero(is_replaced[groups])
     words = forms["word"].take(members)

@@ -44,7 +44,8 @@ class Wordlists:
     @property
     def function_words(self) -> Words:
         nominal = self.articles + self.determiners + self.pronouns + self.adpositions
-        return nominal + self.conjunctions + self.auxiliaries + self.particles
+        every = nominal + self.conjunctions + self.auxiliaries + self.particles
+        return tuple(word for word in every if word not in self.content)
 
 
 @functools.cache
