@@ -64,7 +64,9 @@ def _alone(file: InputFile) -> object:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("inputs", nargs="+", help="uncompressed files, or folders of one format")
+    parser.add_argument(
+        "inputs", nargs="+", help="files, or folders of one format; only WARC may be compressed"
+    )
     for location in parser.parse_args().inputs:
         listed, best = list_inputs([location], "auto").files, dict.fromkeys((_ours, _alone), float("inf"))
         for read in [*best] * 3:

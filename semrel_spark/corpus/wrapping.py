@@ -16,19 +16,20 @@ from itertools import pairwise
 LINE_HYPHEN = "\xad-"
 
 _SUSPENDING = ("and ", "or ", "und ", "oder ")  # as in `pre- and post-war`
+_HYPHENS = "-\u2010\xad"
 _WIDEST = 200  # characters
 _CLOSED = re.compile("[.!?:\u2026\u061f\u0964\u3002\uff01\uff1f][)\"'\u2019\u201c\u201d\xab\xbb_*]*$")
 _BROKEN_WORD = re.compile(r"[^\W\d_]{2}[-\u2010]$")
 
 
 def _is_unspaced(character: str) -> bool:
-    return unicodedata.name(character, "").startswith(
+    return character > "\u2e80" and unicodedata.name(character, "").startswith(
         ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH")
     )
 
 
 def _run_together(last: str, following: str) -> bool:
-    return last > "\u2e80" and _is_unspaced(last) and _is_unspaced(following)
+    return _is_unspaced(last) and _is_unspaced(following)
 
 
 class _Layout:
@@ -73,7 +74,7 @@ class _Layout:
         return full | {i for i in others if has_blank_lines and len(self.lines[i]) > self.width / 2}
 
     def ragged(self) -> set[int]:
-        broken = {i for i in self.run_on if self.lines[i][-1] in "-\u2010\xad"}
+        broken = {i for i in self.run_on if self.lines[i][-1] in _HYPHENS}
         if not self.is_prose():
             return broken if len(broken) >= len(self.pairs) / 5 else set()
         joined = broken
@@ -104,17 +105,26 @@ def run_on(line: str, following: str) -> str:
     return line + " "
 
 
+def _may_be_wrapped(trimmed: list[str]) -> bool:
+    """A quick look, which rules out most text that has a paragraph on each line."""
+    followed = [(line, after) for line, after in pairwise(trimmed) if line and after]
+    ends = [line[-1] for line, after in followed if not after[0].isupper()]
+    long = [line for line in trimmed if len(line) > _WIDEST]
+    if len(long) > len(trimmed) / 5 and sum(map(len, trimmed)) > _WIDEST * len(trimmed) / 2:
+        return False
+    is_too_wide = any(" " in line for line in long)
+    return bool(ends) and not (
+        is_too_wide and len(ends) < len(followed) / 5 and set(ends).isdisjoint(_HYPHENS)
+    )
+
+
 def unwrap_lines(lines: list[str]) -> list[str] | None:
     """The same lines, with a line feed only at the end of a paragraph. None if they are not wrapped."""
-    if (
-        sum(map(len, lines)) > _WIDEST * len(lines) / 2
-        and sum(len(n) > _WIDEST for n in lines) > len(lines) / 5
-    ):
+    if not _may_be_wrapped(trimmed := [*map(str.strip, lines)]):
         return None
     layout = _Layout([line.rstrip() for line in lines])
     if not layout.open or not (joined := layout.filled() or layout.ragged()):
         return None
-    trimmed = [line.lstrip() for line in layout.lines]
     return [run_on(line, trimmed[i + 1]) if i in joined else f"{line}\n" for i, line in enumerate(trimmed)]
 
 

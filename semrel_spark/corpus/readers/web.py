@@ -19,6 +19,13 @@ _FIELDS = {
     "date": ("article:published_time", "date", "dc.date", "citation_date"),
     "url": ("og:url",),
 }
+# Resiliparse takes time in the square of the number of tags that it finds, so only these are sought.
+_META = ",".join(
+    f'meta[content][{key}="{name}" i]'
+    for key in ("name", "property")
+    for names in _FIELDS.values()
+    for name in names
+)
 
 
 class Unreadable(Exception):
@@ -26,9 +33,8 @@ class Unreadable(Exception):
 
 
 def _check_depth(content: bytes) -> None:
-    if len(content) > 3 * _DEEPEST and content.count(b"<") > _DEEPEST:
-        data = np.frombuffer(content, np.uint8)
-        starts = np.flatnonzero(data[:-3] == ord("<")) + 1
+    data = np.frombuffer(content, np.uint8)
+    if len(starts := np.flatnonzero(data[:-3] == ord("<")) + 1) > _DEEPEST:
         closing = data[starts] == ord("/")
         names = data[starts + closing] | data[starts + closing + 1].astype(np.uint16) << 8
         depths = np.cumsum(np.where(closing, -1, 1) * ~np.isin(names, _FLAT))
@@ -58,7 +64,7 @@ def page(
 
     _check_depth(content)
     tree = HTMLTree.parse(_decode(content, content_type, encoding))
-    tags = tree.head.query_selector_all("meta[content]") if tree.head else ()
+    tags = tree.head.query_selector_all(_META) if tree.head else ()
     given = {(tag.getattr("name") or tag.getattr("property") or "").lower(): tag["content"] for tag in tags}
     fields = {field: next((given[n] for n in names if n in given), None) for field, names in _FIELDS.items()}
     text = extract_plain_text(tree, main_content=main, list_bullets=False, alt_texts=False)
