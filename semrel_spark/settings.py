@@ -161,6 +161,7 @@ class TreeSettings(Section):
 
 class RelationSettings(Section):
     find: bool = True
+    weigh: bool = True
     model: str = ""
 
 
@@ -250,9 +251,9 @@ class Settings(Section):
             (
                 by_rank,
                 "kinds of relation need neighbours.distance=cosine",
-                ["relations.find", "relations.model"],
+                ["relations.find", "relations.weigh", "relations.model"],
             ),
-            (not self.relations.find, "relations.find is false", ["relations.model"]),
+            (not self.relations.find, "relations.find is false", ["relations.weigh", "relations.model"]),
             (not by_rank, "neighbours.distance is cosine", ["neighbours.rank_differences"]),
             (
                 self.tree.linkage == "single",

@@ -33,7 +33,7 @@ CASES = {
     "tuned-real": (
         "tuned",
         None,
-        {"vocabulary.min_count": 12, "contexts.size": 40, "neighbours.size": 7} | TERMS,
+        {"vocabulary.min_count": 12, "contexts.size": 40, "neighbours.size": 13} | TERMS,
     ),
 }
 
@@ -204,9 +204,24 @@ def naive_distance(case):
 
 
 def test_distances_neighbours_and_tree(case):
-    result, distance, words = case.result, naive_distance(case), len(case.result.words)
+    result, by_contexts, words = case.result, naive_distance(case), len(case.result.words)
     size = result.settings["neighbours"]["size"]
-    expected = reference.nearest(words, distance, size, 1 if case.preset == "tuned" else math.inf)
+    expected = reference.nearest(words, by_contexts, size, 1 if case.preset == "tuned" else math.inf)
+    weighed = {}
+    if case.preset == "tuned":
+        found = rows(result, "nearest", "word_id", "neighbour_id", "distance")
+        assert found == [(word, *own) for word in range(words) for own in expected[word]]
+        for a, b, length in rows(result, "relations", "a_id", "b_id", "distance"):
+            weighed |= {(a, b): length, (b, a): length} if length else {}
+        assert weighed
+        for word, own in expected.items():
+            every = dict(own) | {b: length for (a, b), length in weighed.items() if a == word}
+            kept = sorted(every, key=lambda b: (b not in dict(own[:10]), every[b], b))[:size]
+            expected[word] = sorted(((b, every[b]) for b in kept), key=lambda pair: pair[::-1])
+
+    def distance(a, b):
+        return weighed.get((a, b)) or by_contexts(a, b)
+
     for word, name in enumerate(result.words):
         assert [(result.ids[other], length) for other, length in result.similar(name, size)] == expected[word]
     for a, b in np.random.default_rng(0).integers(words, size=(100, 2)).tolist():

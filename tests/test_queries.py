@@ -15,7 +15,7 @@ from semrel_spark.query.senses import BulkFinder, of_word
 
 
 def test_neighbours_make_sense(real):
-    assert real.similar("Armies", 1)[0].word == "navy"
+    assert {"navy", "troop"} <= dict(real.similar("Armies", 5)).keys()
     assert {"tax", "duty"} <= dict(real.similar("tariff")).keys()
     assert all(real.distance("army", word) == distance for word, distance in real.similar("army", 50))
 

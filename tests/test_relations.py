@@ -15,6 +15,7 @@ import semrel_spark
 from semrel_spark import UserError
 from semrel_spark.kernels import relations as kernel
 from semrel_spark.kernels import trie
+from semrel_spark.method import classifier, weighing
 from semrel_spark.method.abbreviations import long_form
 from tests import jars
 from tests.conftest import TINY, random_corpus, write_jsonl
@@ -142,7 +143,7 @@ def test_kinds_on_a_corpus_that_the_model_has_not_seen(real, cli):
     assert {"synonym", "variant", "opposite", "broader", "sister"} <= {row.kind for row in rows}
     for row in real.patterns("army", "navy"):
         assert real.lines(row.pattern, 1).total == row.count and "arm" in row.example.lower()
-    assert "opposite" in cli("similar", real.root, "increase")[1]
+    assert "opposite" in cli("similar", real.root, "increase", "-n", "50")[1]
     why = json.loads(cli("why", real.root, "direct", "indirect", "--json")[1])
     assert why["relation"]["kind"] == "opposite" and why["patterns"][0]["count"] > 1
     assert "decrease" in cli("relations", real.root, "increase", "--kind", "opposite")[1]
@@ -197,14 +198,16 @@ def test_lucene_reads_awkward_terms(export, awkward, tmp_path):
 
 
 def test_reviewed_rules_carry_over(export, real, tmp_path):
-    assert {"army", "navy"} in rules(export(real, "-n", "2")) and {"army", "navy"} not in rules(export(real))
-    assert any({"army", "armies", "navy"} <= rule for rule in rules(export(real, "-n", "2", "--forms")))
-    (tmp_path / "no").write_text("Navy, armies\r\n")
+    assert {"army", "troop"} in rules(export(real, "-n", "2")) and {"army", "troop"} not in rules(
+        export(real)
+    )
+    assert any({"army", "armies", "troop"} <= rule for rule in rules(export(real, "-n", "2", "--forms")))
+    (tmp_path / "no").write_text("Troops, armies\r\n")
     (tmp_path / "yes").write_text("tax, levy, unheard words\naids, hiv\n")
     lists = "--accept", tmp_path / "yes", "--reject", tmp_path / "no"
     reviewed = rules(export(real, "-n", "2", "--forms", *lists))
     assert reviewed[:2] == [{"tax", "levy", "unheard words"}, {"aids", "hiv"}]
-    assert not [rule for rule in reviewed if {"army", "armies"} & rule and "navy" in rule]
+    assert not [rule for rule in reviewed if {"army", "armies"} & rule and "troop" in rule]
 
 
 def test_retraining_follows_the_review(cli, spark, corpus, tmp_path):
@@ -223,7 +226,32 @@ def test_retraining_follows_the_review(cli, spark, corpus, tmp_path):
     lists = "--accept", tmp_path / "yes", "--reject", tmp_path / "no"
     assert cli("retrain", before.root, tmp_path / "model.json", *lists)[0] == 0
     after = run({"relations.model": str(tmp_path / "model.json")})
-    assert {name for name, stage in after.manifest["stages"].items() if not stage["reused"]} == {"relations"}
+    assert {name for name, stage in after.manifest["stages"].items() if not stage["reused"]} == {
+        "relations",
+        "neighbours",
+        "tree",
+    }
     assert share(after) > 0.5 > share(before)
     with pytest.raises(UserError, match="is no model"):
         run({"relations.model": str(tmp_path / "yes")})
+
+
+def test_synonyms_are_brought_nearer_and_opposites_moved_away(real):
+    def change(row):
+        return real.distance(row.a, row.b) - real.distance(row.a, row.b, by_contexts=True)
+
+    assert change(real.relation("railroad", "railway")) < 0
+    assert real.distance("army", "Army and Navy") == real.distance("army", "Army and Navy", by_contexts=True)
+    assert all(change(row) > 0 for row in real.relations("opposite", 10))
+
+
+def test_a_kind_multiplies_the_odds_of_a_similarity():
+    certain = np.eye(len(classifier.CLASSES))[[classifier.NONE, classifier.SAME, classifier.OPPOSITE]]
+    found = weighing.distances(np.full(3, 0.75), certain)
+    assert found[0] == 0.75 and (found * 2**30 % 1 == 0).all()
+    assert weighing.odds(found) == pytest.approx(np.exp([0, 4, -4]) / 3, rel=0.02)
+
+
+def test_kinds_can_leave_the_distances_alone(build, speeches):
+    result = build(list(speeches.values())[150:157], {"relations.weigh": False})
+    assert len(result.relations()) > 0 and result.table("neighbours") == result.table("nearest")

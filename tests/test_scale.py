@@ -45,8 +45,8 @@ def test_the_approximate_search_finds_the_nearest_whatever_the_partitions(build,
 
 
 def test_the_tree_takes_each_words_nearest_edges(build):
-    limited = build(random_corpus(2), {"tree.max_edges": 400})
-    fewer = build(random_corpus(2), {"neighbours.size": 400 // len(limited.words)})
+    limited = build(random_corpus(2), {"tree.max_edges": 400, "relations.find": False})
+    fewer = build(random_corpus(2), {"neighbours.size": 400 // len(limited.words), "relations.find": False})
     assert tables(limited)["tree"] == tables(fewer)["tree"]
 
 

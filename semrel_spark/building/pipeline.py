@@ -37,6 +37,7 @@ from semrel_spark.stages import (
     senses,
     tree,
     vocabulary,
+    weighing,
 )
 from semrel_spark.store.facts import CorpusFacts, Facts
 from semrel_spark.store.manifest import Manifest
@@ -44,8 +45,6 @@ from semrel_spark.store.tables import Output
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
-
-_EDGES_BESIDE = 8_000_000  # a larger tree needs so much memory that no other stage runs beside it
 
 
 class Named(NamedTuple):
@@ -133,12 +132,14 @@ def _thesaurus(
     best = work.stage("contexts", contexts.run, entries, counted, settings.contexts, settings.window.size)
     lists, distance = Lists(entries, best), settings.neighbours.distance
     scaled = work.stage("scales", scales.run, lists) if distance == "cosine" else None
-    nearest = work.stage("neighbours", neighbours.run, lists, scaled, settings.neighbours)
-    grown = beside.submit(work.stage, "tree", tree.run, lists.words, nearest, settings.tree, distance)
-    if nearest.facts.rows > _EDGES_BESIDE:
-        grown.result()
     if scaled and settings.relations.find:
-        work.stage("relations", relations.run, stream, merged, Sources(stream.lexicon, lists, nearest), judge)
+        close = work.stage("nearest", neighbours.run, "nearest", lists, scaled, settings.neighbours)
+        judging = Sources(stream.lexicon, lists, close), judge, settings.relations.weigh
+        kinds = work.stage("relations", relations.run, stream, merged, *judging)
+        nearest = work.stage("neighbours", weighing.run, close, kinds, settings.neighbours.size)
+    else:
+        nearest = work.stage("neighbours", neighbours.run, "neighbours", lists, scaled, settings.neighbours)
+    grown = beside.submit(work.stage, "tree", tree.run, lists.words, nearest, settings.tree, distance)
     if settings.examples.count:
         work.stage("examples", examples.run, stream, merged, entries, settings.examples.count)
     grown.result()

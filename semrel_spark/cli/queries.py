@@ -256,6 +256,8 @@ def why(
     if relation:
         which = f" ({relation.b} is the broader)" * (relation.kind == "broader")
         say(f"Kind: {relation.kind}{which}, with confidence {cell(relation.confidence)}")
+    if (by_contexts := result.distance(a, b, by_contexts=True)) != found.distance:
+        say(f"By their contexts alone, the distance would be {cell(by_contexts)}")
     if patterns:
         show(patterns, title="Together in the text")
     part = "share of the similarity" if result.by_cosine else "rank difference"

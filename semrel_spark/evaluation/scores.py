@@ -38,12 +38,8 @@ class _Words:
         if not self._lists:
             ids = list(self.ids.values())
             self._lists = dict(zip(ids, comparison.load_lists(self._result, ids), strict=True))
-        first, second = self.ids[a], self.ids[b]
-        return (
-            0
-            if first == second
-            else comparison.distance(self._result, self._lists[first], self._lists[second])
-        )
+        pair = self.ids[a], self.ids[b]
+        return comparison.distance(self._result, pair, [self._lists[word] for word in pair])
 
 
 def pair_ratings(result: Result, name: str, pairs: Sequence[tuple[str, str, float]]) -> list[Score]:

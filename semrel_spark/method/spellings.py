@@ -34,6 +34,8 @@ class Spellings:
             [_initials(word, language.stop_words) for word in words.to_pylist()], object
         )
         self._heads = np.array(_bare(pc.replace_substring_regex(words, ".*[ -]", "")).to_pylist(), object)
+        self._spaced = np.array([f" {word.lower().replace('-', ' ')} " for word in words.to_pylist()], object)
+        self._sizes = np.array([word.count(" ") for word in self._spaced])
         patterns = (r"^\p{Lu}", r"^\p{Lu}[^\p{Ll}]+$", " ", "-", r"\pN", r"\.$")
         self.shapes = np.column_stack(
             [*(pc.match_substring_regex(words, own) for own in patterns), np.log1p(self._lengths)]
@@ -42,6 +44,14 @@ class Spellings:
     def are_initials(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """Whether `a` is made of the first letters of `b`."""
         return np.asarray((self._bare[a] == self._initials[b]) & (self._lengths[a] > 1))
+
+    def are_nested(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Whether one is made of the other and more words: `army` and `French army`."""
+        found, rows = np.zeros(len(a), np.bool_), np.flatnonzero(self._sizes[a] != self._sizes[b])
+        found[rows] = [
+            x in y or y in x for x, y in zip(self._spaced[a[rows]], self._spaced[b[rows]], strict=True)
+        ]
+        return found
 
     def _measure(self, a: np.ndarray, b: np.ndarray, scorer: Any) -> np.ndarray:
         return np.asarray(process.cpdist(self._bare[a], self._bare[b], scorer=scorer, dtype=np.int32))

@@ -93,7 +93,16 @@ def _account(store: Stored, a: ContextList, b: ContextList) -> tuple[np.ndarray,
     return in_a[order], in_b[order], addends[order]
 
 
-def distance(store: Stored, a: ContextList, b: ContextList) -> float:
+def distance(store: Stored, words: Sequence[int], lists: Sequence[ContextList]) -> float:
+    """Of two entries, with these lists. A close pair's kind of relation has a say."""
+    (a, b), (keys, weighed) = words, store.weighed
+    row = np.searchsorted(keys, key := int(a) << 32 | int(b))
+    if key in keys[row : row + 1]:
+        return float(weighed[row])
+    return 0.0 if a == b else by_contexts(store, *lists)
+
+
+def by_contexts(store: Stored, a: ContextList, b: ContextList) -> float:
     addends = _account(store, a, b)[2]
     if store.by_cosine:
         return float(vectors.distance(addends.sum()))

@@ -71,19 +71,19 @@ def between(store: Stored, a: int, b: int) -> Relation | None:
     )
 
 
-def of_words(store: Stored, words: Sequence[int]) -> dict[int, dict[str, tuple[str, float]]]:
-    """For each word: what other words are to it, so `narrower` too, and with what confidence."""
-    found: dict[int, dict[str, tuple[str, float]]] = {word: {} for word in words}
+def of_words(store: Stored, words: Sequence[int]) -> dict[int, dict[str, tuple[str, float, float | None]]]:
+    """For each word: what other words are to it, so `narrower` too, the confidence and the distance."""
+    found: dict[int, dict[str, tuple[str, float, float | None]]] = {word: {} for word in words}
     if "relations" in store.tables:
         rows = best_first(table(store).filter(pc.field("a_id").isin(words) | pc.field("b_id").isin(words)))
-        for a_id, b_id, a, b, kind, confidence in zip(*rows.to_pydict().values(), strict=True):
-            found.get(a_id, {})[b] = kind, confidence
-            found.get(b_id, {})[a] = "narrower" if kind == "broader" else kind, confidence
+        for a_id, b_id, a, b, kind, confidence, distance in zip(*rows.to_pydict().values(), strict=True):
+            found.get(a_id, {})[b] = kind, confidence, distance
+            found.get(b_id, {})[a] = "narrower" if kind == "broader" else kind, confidence, distance
     return found
 
 
 def labelled(store: Stored, word: int, neighbours: list[tuple[str, float]]) -> Rows[Labelled]:
-    kinds = {other: own for other, own in of_words(store, [word])[word].items() if own[1] >= SHOWN_FROM}
+    kinds = {other: own[:2] for other, own in of_words(store, [word])[word].items() if own[1] >= SHOWN_FROM}
     return Rows(
         Labelled,
         (Labelled(other, distance, *kinds.get(other, (None, None))) for other, distance in neighbours),

@@ -1,7 +1,7 @@
 """The public face of a result. Words are taken in any form as typed; an unknown one raises `UnknownWord`."""
 
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -258,10 +258,16 @@ class Result(Stored):
         """How two entries stand together in the text, as in `hot and cold`, with counts and a sentence."""
         return patterns.between(self, a, b, n)
 
-    def distance(self, a: str, b: str) -> float:
-        """Between any two entries. The rank distance is infinite if they share too few contexts."""
+    def distance(self, a: str, b: str, *, by_contexts: bool = False) -> float:
+        """Between any two entries. The rank distance is infinite if they share too few contexts.
+
+        A close pair is nearer or farther for its kind of relation, unless you ask for it `by_contexts` alone.
+        """
         ids = [entries.require(self, a), entries.require(self, b)]
-        return 0.0 if ids[0] == ids[1] else comparison.distance(self, *comparison.load_lists(self, ids))
+        lists = comparison.load_lists(self, ids)
+        if by_contexts and ids[0] != ids[1]:
+            return comparison.by_contexts(self, *lists)
+        return comparison.distance(self, ids, lists)
 
     def why(self, a: str, b: str, n: int = 10) -> Explanation:
         """The distance, `n` shared contexts, `n` that each word has alone, and examples of both."""
@@ -270,7 +276,7 @@ class Result(Stored):
         return Explanation(
             self.words[ids[0]],
             self.words[ids[1]],
-            0.0 if ids[0] == ids[1] else comparison.distance(self, first, second),
+            comparison.distance(self, ids, (first, second)),
             comparison.shared(self, first, second, n),
             comparison.apart(self, first, second, n),
             comparison.apart(self, second, first, n),
@@ -294,7 +300,9 @@ class Result(Stored):
         """Word to word from `a` to `b`, with `shown` shared contexts for each link."""
         words = self.dendrogram.chain(entries.require(self, a), entries.require(self, b))
         lists = comparison.load_lists(self, words)
-        distances = [comparison.distance(self, *pair) for pair in zip(lists, lists[1:], strict=False)]
+        distances = [
+            comparison.distance(self, *pair) for pair in zip(pairwise(words), pairwise(lists), strict=True)
+        ]
         weakest = np.argmax(distances) if distances else -1
         links = Rows(Link)
         for i, length in enumerate(distances):

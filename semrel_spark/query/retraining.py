@@ -22,7 +22,7 @@ def survey(store: Stored, wanted: np.ndarray | None = None) -> tuple[np.ndarray,
     stages, stream = store.stages, store.text.stream
     stages["vocabulary"].read_file("units.arrow")
     sources = evidence.Sources(
-        stream.lexicon, Lists(stages["vocabulary"], stages["contexts"]), stages["neighbours"]
+        stream.lexicon, Lists(stages["vocabulary"], stages["contexts"]), stages["nearest"]
     )
     pairs = sources.pairs
     counts = np.zeros((len(pairs.keys), 2, CUES), np.int32)

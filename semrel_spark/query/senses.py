@@ -82,7 +82,7 @@ def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
     own = finder.lists(np.array([word]))[word]
     in_window = (own.slot == slots.WINDOW) & (own.rank > 0)
     contexts, counts = own.context_id[in_window], own.count[in_window]
-    nearest, _ = store.neighbours_of(word)
+    nearest, _ = store.neighbours_of(word, by_contexts=True)
     coordinated = own.context_id[(own.slot == slots.COORDINATED) & (own.rank > 0)]
     items = np.append(contexts, np.setdiff1d(np.append(nearest, coordinated), contexts))
 
@@ -94,7 +94,7 @@ def of_word(finder: Finder, word: int, n: int) -> Rows[Sense]:
         cosines, nearness = _compare(finder, word, own, items)
         fits = split(cosines, nearness, counts, chance(store.settings["contexts"]["size"], len(store.words)))
     if fits is None:
-        return Rows(Sense, [Sense(1.0, names(nearest), names(contexts))])
+        return Rows(Sense, [Sense(1.0, names(store.neighbours_of(word)[0]), names(contexts))])
 
     memberships = memberships_of(fits)
     shares = counts @ memberships[: len(counts)]

@@ -2,7 +2,7 @@
 
 Each resample counts every document 0, 1, 2... times, drawn from a Poisson distribution of mean 1. The
 contexts of the word and of its stored neighbours are counted and scored again, and the neighbours are ranked
-again. Their lists, their scales and the rest of the corpus stay as they are, so it errs towards trust.
+again. Their lists, scales and kinds, and the rest of the corpus, stay as they are, so it errs towards trust.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from semrel_spark.errors import UserError
-from semrel_spark.method import association, slots
+from semrel_spark.method import association, slots, weighing
+from semrel_spark.method.vectors import ONE
 from semrel_spark.query import comparison, occurrences
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
@@ -89,7 +90,9 @@ def of_word(store: Stored, word: int, n: int) -> Rows[Stable]:
     rows = np.searchsorted(own, every.column).clip(max=len(own) - 1)
     products = np.zeros((len(words), _RESAMPLES + 1))
     np.add.at(products, owners, vectors * vectors[rows] * (own[rows] == every.column)[:, None])
-    ranks = np.argsort(np.argsort(-products[1:, 1:].round(), axis=0, kind="stable"), axis=0)
+    resampled = weighing.odds(1 - products[1:].round() / ONE**2)
+    resampled *= (weighing.odds(distances) / resampled[:, 0])[:, None]
+    ranks = np.argsort(np.argsort(-resampled[:, 1:].round(9), axis=0, kind="stable"), axis=0)
     shares = ((ranks < n) & (products[1:, 1:] > 0)).mean(axis=1)
     found = map(Stable, [store.words[i] for i in words[1:]], distances.tolist(), shares.tolist(), strict=True)
     return Rows(Stable, list(found)[: max(n, 0)])

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from semrel_spark.corpus.language import Language
 from semrel_spark.corpus.terms import TermIndex
 from semrel_spark.errors import UserError
+from semrel_spark.method.weighing import weighed_pairs
 from semrel_spark.query.text import Text
 from semrel_spark.store import files
 from semrel_spark.store.facts import (
@@ -22,6 +23,8 @@ from semrel_spark.store.facts import (
 )
 from semrel_spark.store.manifest import Manifest, read_manifest
 from semrel_spark.store.tables import Output, StoredTable, arrays
+
+type Graph = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 _READ_SINGLY = 12
 _QUICK = 200_000_000  # tokens
@@ -41,7 +44,7 @@ class Stored:
         if "://" not in self.root:
             for table in self.tables.values():
                 table.hold()
-        self._asked = itertools.count()
+        self._asked, self._graphs = itertools.count(), dict[str, Graph]()
         # Read now, as the tables are held: a later run may prune it.
         self._language = self.stages["lexicon"].read_file("language.json").to_pybytes()
 
@@ -149,19 +152,36 @@ class Stored:
             raise UserError(f"{self.root} has format 1, which keeps no metadata. Build it again for that.")
         return self.stored("documents").read().sort_by("document_id")
 
-    @cached_property
-    def graph(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Neighbours and their distances, nearest first, in compressed rows."""
-        columns = ["word_id", "neighbour_id", "distance"]
-        owners, neighbours, distances = arrays(self.stored("neighbours").read(columns), *columns)
-        return np.searchsorted(owners, np.arange(len(self.words) + 1, dtype=np.int32)), neighbours, distances
+    def _graph_of(self, table: str) -> Graph:
+        if table not in self._graphs:
+            columns = ["word_id", "neighbour_id", "distance"]
+            owners, neighbours, distances = arrays(self.stored(table).read(columns), *columns)
+            starts = np.searchsorted(owners, np.arange(len(self.words) + 1, dtype=np.int32))
+            self._graphs[table] = starts, neighbours, distances
+        return self._graphs[table]
 
-    def neighbours_of(self, word: int) -> tuple[np.ndarray, np.ndarray]:
-        """A word's row of `graph`. The first few words are read by themselves, and then all at once."""
-        if "graph" not in vars(self) and next(self._asked) < _READ_SINGLY:
-            rows = self.stored("neighbours").rows_of([word])
+    @property
+    def graph(self) -> Graph:
+        """Neighbours and their distances, nearest first, in compressed rows."""
+        return self._graph_of("neighbours")
+
+    @cached_property
+    def weighed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs whose kind has changed their distance: see `method.weighing.weighed_pairs`."""
+        if "relations" not in self.tables:
+            return np.empty(0, np.int64), np.empty(0)
+        return weighed_pairs(self.stored("relations").read(["a_id", "b_id", "distance"]))
+
+    def neighbours_of(self, word: int, *, by_contexts: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """A word's row of `graph`, or that before kinds had a say.
+
+        The first few words are read by themselves, and then all at once.
+        """
+        table = "nearest" if by_contexts and "nearest" in self.tables else "neighbours"
+        if table not in self._graphs and next(self._asked) < _READ_SINGLY:
+            rows = self.stored(table).rows_of([word])
             return rows["neighbour_id"].to_numpy(), rows["distance"].to_numpy()
-        starts, neighbours, distances = self.graph
+        starts, neighbours, distances = self._graph_of(table)
         own = slice(starts[word], starts[word + 1])
         return neighbours[own], distances[own]
 

@@ -74,7 +74,9 @@ class Entries:
                     "forms": forms[word],
                     "neighbours": near,
                     "distances": far,
-                    "kinds": [(other, *own) for other, own in kinds[word].items()],
+                    "kinds": [
+                        (other, *own[:2], own[2] and round(own[2], 6)) for other, own in kinds[word].items()
+                    ],
                     "community": self._communities.get(word),
                 }
             )

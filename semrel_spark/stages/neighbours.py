@@ -32,20 +32,22 @@ def _by_tiles(
     return enumerate(np.split(heaps, bounds[1:-1]))
 
 
-def _write(out: str, by_cosine: bool, bounds: list[int], block: int, heaps: list[np.ndarray]) -> int:
+def _write(
+    out: str, table: str, by_cosine: bool, bounds: list[int], block: int, heaps: list[np.ndarray]
+) -> int:
     best = np.sort(np.hstack(heaps))[:, : heaps[0].shape[1]]
     words, ranks = np.nonzero(best != NONE)
     costs, others = np.divmod(best[words, ranks], 1 << 32)
     columns = {"word_id": words + bounds[block], "rank": ranks + 1, "neighbour_id": others}
     return write_part(
-        out, "neighbours", block, columns | {"distance": vectors.distance(-costs) if by_cosine else costs}
+        out, table, block, columns | {"distance": vectors.distance(-costs) if by_cosine else costs}
     )
 
 
 def _by_range(
-    out: str, by_cosine: bool, search: Callable[..., np.ndarray], bounds: list[int], block: int
+    out: str, table: str, by_cosine: bool, search: Callable[..., np.ndarray], bounds: list[int], block: int
 ) -> int:
-    return _write(out, by_cosine, bounds, block, [search(*bounds[block : block + 2])])
+    return _write(out, table, by_cosine, bounds, block, [search(*bounds[block : block + 2])])
 
 
 def check_size(words: int, settings: NeighbourSettings) -> None:
@@ -57,8 +59,14 @@ def check_size(words: int, settings: NeighbourSettings) -> None:
 
 
 def run(
-    cluster: Cluster, out: str, lists: Lists, scaled: Output[Facts] | None, settings: NeighbourSettings
+    cluster: Cluster,
+    out: str,
+    table: str,
+    lists: Lists,
+    scaled: Output[Facts] | None,
+    settings: NeighbourSettings,
 ) -> Facts:
+    """`table` is `neighbours`, or `nearest` if the stage `weighing` is to make those."""
     size, evenly = min(settings.size, lists.words - 1), np.ones(lists.words)
     if scaled and lists.words <= settings.exact_up_to:
         # Every task sends a row for every word, so more tasks than cores would only lengthen the shuffle.
@@ -68,7 +76,7 @@ def run(
         bounds = balanced_ranges(evenly, cluster.blocks(lists.words * size * tasks / 2))
         tiled, write = (
             partial(_by_tiles, lists, scaled, size, tasks, bounds),
-            partial(_write, out, True, bounds),
+            partial(_write, out, table, True, bounds),
         )
         return Facts(sum(cluster.aggregate(tiled, range(tasks), len(bounds) - 1, write)))
 
@@ -77,5 +85,7 @@ def run(
         search = partial(search_candidates, lists, scaled, size)
     bounds = balanced_ranges(evenly, cluster.blocks(lists.words * _WORD_COST / 2))
     return Facts(
-        sum(cluster.each(partial(_by_range, out, bool(scaled), search, bounds), range(len(bounds) - 1)))
+        sum(
+            cluster.each(partial(_by_range, out, table, bool(scaled), search, bounds), range(len(bounds) - 1))
+        )
     )

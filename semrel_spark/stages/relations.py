@@ -11,7 +11,7 @@ import pyarrow as pa
 from semrel_spark.corpus.stream import Shard, Stream
 from semrel_spark.engine.cluster import Blocks, Cluster, joined
 from semrel_spark.kernels.relations import CUES
-from semrel_spark.method import abbreviations, cues, evidence, kinds
+from semrel_spark.method import abbreviations, cues, evidence, kinds, weighing
 from semrel_spark.method.classifier import CLASSES, Model
 from semrel_spark.method.close_pairs import CLOSE
 from semrel_spark.method.evidence import Sources
@@ -35,7 +35,9 @@ def _observe(stream: Stream, merges: Output[Facts], sources: Sources, blocks: in
     return enumerate(((keys[low:high], counts[low:high]), defined) for low, high in pairwise(cuts))
 
 
-def _judge(out: str, sources: Sources, model: Model, blocks: int, block: int, payloads: list[Any]) -> int:
+def _judge(
+    out: str, sources: Sources, model: Model, weighs: bool, blocks: int, block: int, payloads: list[Any]
+) -> int:
     first, last = _bounds(sources, blocks)[block : block + 2]
     keys, sums = joined(counted for counted, _ in payloads)
     counts = np.zeros((last - first, 2, CUES), np.int32)
@@ -48,7 +50,8 @@ def _judge(out: str, sources: Sources, model: Model, blocks: int, block: int, pa
         sources.lists.vocabulary.table("vocabulary").read(["word"])[0].combine_chunks(),
         evidence.load_words(sources),
     )
-    judged = kinds.of_pairs(sources.pairs.keys[first:last], probabilities, known.spellings, words)
+    distances = weighing.distances(sources.pairs.distances[first:last], probabilities)
+    judged = kinds.of_pairs(sources.pairs.keys[first:last], distances, probabilities, known.spellings, words)
     entries = load_vocabulary(sources.lists.vocabulary).units[: len(words)].tolist()
     definitions: abbreviations.Definitions = Counter()
     for _, seen in payloads:
@@ -61,16 +64,25 @@ def _judge(out: str, sources: Sources, model: Model, blocks: int, block: int, pa
     places = np.searchsorted(sources.pairs.keys, kinds.keys_of(defined))
     owners = np.searchsorted(_bounds(sources, blocks)[1:-1], places, "right")
     table: pa.Table = kinds.combined(judged, defined.filter(owners == block))
-    return write_part(out, "relations", block, {name: table[name] for name in table.column_names})
+    columns = {name: table[name] for name in table.column_names}
+    return write_part(
+        out, "relations", block, columns if weighs else columns | {"distance": [None] * len(table)}
+    )
 
 
 def run(
-    cluster: Cluster, out: str, stream: Stream, merges: Output[Facts], sources: Sources, model: str
+    cluster: Cluster,
+    out: str,
+    stream: Stream,
+    merges: Output[Facts],
+    sources: Sources,
+    model: str,
+    weighs: bool,
 ) -> Facts:
     """`model` is the text of the model's file."""
     blocks = cluster.blocks(sources.lists.words * CLOSE * _PAIR_COST / 2)
     observe, judge = (
         partial(_observe, stream, merges, sources, blocks),
-        partial(_judge, out, sources, Model.from_json(model), blocks),
+        partial(_judge, out, sources, Model.from_json(model), weighs, blocks),
     )
     return Facts(sum(cluster.aggregate(observe, cluster.shards(stream), blocks, judge)))

@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 _ID, _COUNT, _TEXT, _REAL = pa.int32(), pa.int64(), pa.string(), pa.float64()
+_NEIGHBOURS = {"word_id": _ID, "rank": _ID, "neighbour_id": _ID, "distance": _REAL}
 
 SCHEMAS: dict[str, pa.Schema] = {
     name: pa.schema(columns)
@@ -78,8 +79,17 @@ SCHEMAS: dict[str, pa.Schema] = {
             "weight": _ID,
         },
         "scales": {"word_id": _ID, "scale": _ID},
-        "neighbours": {"word_id": _ID, "rank": _ID, "neighbour_id": _ID, "distance": _REAL},
-        "relations": {"a_id": _ID, "b_id": _ID, "a": _TEXT, "b": _TEXT, "kind": _TEXT, "confidence": _REAL},
+        "nearest": _NEIGHBOURS,
+        "neighbours": _NEIGHBOURS,
+        "relations": {
+            "a_id": _ID,
+            "b_id": _ID,
+            "a": _TEXT,
+            "b": _TEXT,
+            "kind": _TEXT,
+            "confidence": _REAL,
+            "distance": _REAL,
+        },
         "tree": {
             "node": _ID,
             "left": _ID,

@@ -19,12 +19,12 @@ from semrel_spark.store.manifest import StageRecord
 from semrel_spark.store.schemas import SCHEMAS
 
 _ROW_GROUP = 1 << 14  # small enough that a few hundred words' rows are found quickly
-_ROW_GROUPS = {"pairs": 1 << 18, "neighbours": 1 << 18, "forms": 1 << 16, "terms": 1 << 16}
-_LARGE = (
-    "pairs",
-    "contexts",
-    "neighbours",
-)  # hold no nulls, and say so: reading is then several times as fast
+_ROW_GROUPS = dict.fromkeys(("pairs", "nearest", "neighbours"), 1 << 18) | {
+    "forms": 1 << 16,
+    "terms": 1 << 16,
+}
+# These hold no nulls, and say so: reading is then several times as fast.
+_LARGE = ("pairs", "contexts", "nearest", "neighbours")
 # Most queries wait for the forms and terms.
 _CODECS = dict.fromkeys(_LARGE, "none") | {"forms": "snappy", "terms": "snappy"}
 _KEYS = {"forms": "key"}  # the column that rows are sought by, where it is not an id in the first

@@ -8,6 +8,18 @@ function kindOf(a, b, entry) {
   return ["Kind: ", h("strong", which ? "broader" : kind), which, `, with confidence ${figure(confidence)}.`];
 }
 
+function distanceOf(a, b, entry, byContexts) {
+  const weighed = entry.kinds.find(([other]) => other === b)?.[3] ?? null;
+  if (weighed === null)
+    return byContexts !== null && ["Distance ", h("strong", figure(a === b ? 0 : byContexts)), ". "];
+  return [
+    "Distance ",
+    h("strong", figure(weighed)),
+    byContexts !== null && ` (${figure(byContexts)} by contexts alone)`,
+    ". ",
+  ];
+}
+
 function sharedTable(a, b, shared) {
   // Where a word is its own context, the two occur beside each other: the other list has that count.
   const count = (word, own, otherWord, other) => [
@@ -73,7 +85,7 @@ semrel.views.compare = {
             ]);
             return h(
               "p",
-              distance !== null && ["Distance ", h("strong", figure(a === b ? 0 : distance)), ". "],
+              distanceOf(a, b, entry, distance),
               kindOf(a, b, entry),
               " ",
               link({ view: "path", a, b }, "Their path through the tree"),
