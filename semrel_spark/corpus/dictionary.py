@@ -5,13 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import islice
-from operator import eq
 
 type Rule = tuple[int, str]  # how many letters to cut off a form, and what to add, to get its lemma
 
 _ABBREVIATED = re.compile(r"[\d.]")
-_SAMPLE = 60_000  # forms of the dictionary from which endings are learnt
-_LONGEST_ENDING, _SHORTEST_STEM, _RAREST_RULE = 5, 3, 0.02
+_SAMPLE = 400_000  # forms of the dictionary from which endings are learnt
+_LONGEST_ENDING, _SHORTEST_STEM, _RAREST_RULE = 5, 2, 0.01
 # An ending leaves some of the say to the next shorter one: this share, and as much as this many examples.
 _BACK_OFF, _EXAMPLES = 0.1, 3
 
@@ -52,20 +51,23 @@ class Dictionary:
         return found if found and " " not in found and len(found) <= len(word) else None
 
     @functools.cached_property
-    def _endings(self) -> dict[tuple[bool, str], Counter[Rule]]:
+    def _endings(self) -> dict[tuple[bool, str], dict[Rule, int]]:
         """By whether a form has a capital and how it ends: how often each rule gives its lemma."""
-        counts: defaultdict[tuple[bool, str], Counter[Rule]] = defaultdict(Counter)
-        for form in islice(self._lemmas, 0, None, len(self._lemmas) // _SAMPLE + 1):
-            lemma = self._lemmas[form]
-            shared = (
-                len(lemma)
-                if form.startswith(lemma)
-                else [*map(eq, form, lemma, strict=False), False].index(False)
-            )
-            if shared >= _SHORTEST_STEM - 1:
-                rule = len(form) - shared, lemma[shared:]
-                for length in range(max(rule[0], 1), min(_LONGEST_ENDING, len(form) - 1) + 1):
-                    counts[form[0].isupper(), form[-length:]][rule] += 1
+        from rapidfuzz import distance, process
+
+        forms = list(islice(self._lemmas, 0, None, len(self._lemmas) // _SAMPLE + 1))
+        lemmas = [*map(self._lemmas.__getitem__, forms)]
+        stems = process.cpdist(forms, lemmas, scorer=distance.Prefix.similarity).tolist() if forms else []
+        longest = Counter(
+            (form[0].isupper(), form[1:][-_LONGEST_ENDING:], len(form) - stem, lemma[stem:])
+            for form, lemma, stem in zip(forms, lemmas, stems, strict=True)
+            if stem >= _SHORTEST_STEM
+        )
+        counts: defaultdict[tuple[bool, str], dict[Rule, int]] = defaultdict(dict)
+        for (capital, ending, cut, added), count in longest.items():
+            for length in range(max(cut, 1), len(ending) + 1):
+                rules = counts[capital, ending[-length:]]
+                rules[cut, added] = rules.get((cut, added), 0) + count
         return counts
 
     def _rules_for(self, capital: bool, ending: str) -> list[tuple[Rule, float]]:
@@ -75,7 +77,7 @@ class Dictionary:
         for start in range(len(ending) - 1):
             rules = self._endings.get((capital, ending[start:]))
             if rules and weight > _RAREST_RULE:
-                total = (examples := rules.total()) + _EXAMPLES
+                total = (examples := sum(rules.values())) + _EXAMPLES
                 for rule, count in rules.items():
                     found[rule] += weight * (1 - _BACK_OFF) * count / total
                 weight *= (_EXAMPLES + examples * _BACK_OFF) / total

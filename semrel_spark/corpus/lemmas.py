@@ -177,6 +177,21 @@ class Paradigms:
                 found[lemma] += share
         return found
 
+    def _standing(self, lemma: str) -> int:
+        """How many times likelier a guess is for occurring in the corpus, and for being in the dictionary."""
+        return 2 ** min(self._counts.get(lemma, 0), 2) * (3 if self._is_lemma(lemma) else 1)
+
+    def _needs_no_support(self, word: str, lemma: str, guesses: dict[str, float]) -> bool:
+        """Whether a form's ending is enough for a lemma of which no other form occurs."""
+        if guesses[lemma] < _SURE * sum(guesses.values()) or guesses[word] >= guesses[lemma] / 3:
+            return False
+        if self._is_lemma(lemma):
+            return True
+        if self._language.code in readings.LANGUAGES and lemma.endswith(self._language.lists.infinitives):
+            return False  # its verbs are all listed, and `lunedì` only looks like one
+        # A word that keeps recurring in one form is likelier one that never changes.
+        return self._counts[word] <= 2 or self._is_surely_verb(word, lemma)
+
     def _guess(self, unlisted: list[str]) -> None:
         """An unlisted form takes the lemma that its ending suggests and that other forms point to as well."""
         options: dict[str, dict[str, float]] = {}
@@ -194,6 +209,7 @@ class Paradigms:
         # Words with no choice are lemmas already. Each round, every other shares out its vote.
         settled = Counter(self.lemmas.get(word, word) for word in self._counts if word not in options)
         votes = {word: {g: share**0.5 for g, share in guesses.items()} for word, guesses in options.items()}
+        standing = {guess: self._standing(guess) for guess in set().union(*options.values())}
         for _ in range(3):
             support: defaultdict[str, float] = defaultdict(float, settled)
             for own in votes.values():
@@ -202,7 +218,7 @@ class Paradigms:
             for word, guesses in options.items():
                 own = votes[word]
                 scores = {
-                    g: share**0.5 * (support[g] - own[g] + _UNSUPPORTED) * (2 if g in self._counts else 1)
+                    g: share**0.5 * (support[g] - own[g] + _UNSUPPORTED) * standing[g]
                     for g, share in guesses.items()
                 }
                 total = sum(scores.values())
@@ -213,13 +229,11 @@ class Paradigms:
         }
         members = settled + Counter(chosen.values())
         for word, lemma in chosen.items():
-            guesses = options[word]
-            is_sure = guesses[lemma] >= _SURE * sum(guesses.values()) and guesses[word] < guesses[lemma] / 3
-            # A word that keeps recurring in one form is likelier one that never changes.
-            is_likely = is_sure and (
-                self._counts[word] <= 2 or self._is_lemma(lemma) or self._is_surely_verb(word, lemma)
-            )
-            if members[lemma] > 1 or is_likely or lemma in self._counts:
+            if (
+                members[lemma] > 1
+                or lemma in self._counts
+                or self._needs_no_support(word, lemma, options[word])
+            ):
                 self.lemmas[word] = chosen.get(lemma, lemma)
 
     def _may_inflect(self, word: str) -> bool:
