@@ -191,3 +191,8 @@ def test_plurals_of_names_and_hyphenated_participles():
     text = "a Saudi Arabian met a Saudi King, as the Saudis said of a state-controlled firm. " * 25
     found = lemmas(text + "they state-control it", "en")
     assert (found["Saudis"], found["state-controlled"]) == ("Saudi", "state-controlled")
+
+
+def test_a_rare_form_that_lacks_an_accent_counts_with_the_usual_one():
+    assert lemmas("já prosím, " * 10 + "já prosim", "cs")["prosim"] == "prosit"
+    assert lemmas("a résumé to resume, " + "we resume " * 10, "en")["résumé"] == "résumé"

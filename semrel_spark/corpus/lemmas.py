@@ -14,6 +14,7 @@ from semrel_spark.corpus import readings
 from semrel_spark.corpus.case import Uses
 from semrel_spark.corpus.dictionary import Dictionary
 from semrel_spark.corpus.language import Language
+from semrel_spark.corpus.spelling import unaccented
 
 INFLECTS = re.compile(r"[^\d.]{3,64}")
 _ENOUGH = 10  # tokens; fewer cannot contradict the dictionary
@@ -236,6 +237,17 @@ class Paradigms:
             ):
                 self.lemmas[word] = chosen.get(lemma, lemma)
 
+    def _join_misaccented(self, unlisted: list[str]) -> None:
+        """A rare form is a far commoner listed one with one accent more or less: `prosim` is `prosím`."""
+        listed = sorted((word for word in self.lemmas if word.islower()), key=self._counts.__getitem__)
+        commonest = {unaccented(word): word for word in listed}
+        for word in unlisted:
+            usual = commonest.get(unaccented(word)) if word.islower() and len(word) > 3 else None
+            if usual and self._counts[usual] >= 5 * self._counts[word]:
+                changes = [(a, b) for a, b in zip(word, usual, strict=False) if a != b]
+                if len(changes) == 1 and any(map(str.isascii, changes[0])):
+                    self.lemmas[word] = self.lemmas[usual]
+
     def _may_inflect(self, word: str) -> bool:
         if word[0].isupper():
             return (
@@ -250,15 +262,14 @@ class Paradigms:
         self._rule_out()
         self._free_lemmas()
         self._follow_participles()
-        self._guess(
-            [
-                w
-                for w in self._counts
-                if w not in self.lemmas and self._may_inflect(w) and INFLECTS.fullmatch(w)
-            ]
-        )
+        unlisted = [
+            word
+            for word in self._counts
+            if word not in self.lemmas and self._may_inflect(word) and INFLECTS.fullmatch(word)
+        ]
+        self._join_misaccented(unlisted)
+        self._guess([word for word in unlisted if word not in self.lemmas])
         self._drop_ghosts()
         chosen = readings.choose(self._uses, self._dictionary.lemma, self._language.code)
-        return self.lemmas | {
-            w: lemma for w, lemma in chosen.items() if w not in self._language.lists.content
-        }
+        content = self._language.lists.content
+        return self.lemmas | {word: lemma for word, lemma in chosen.items() if word not in content}

@@ -76,5 +76,7 @@ def folding(code: str) -> Callable[[str], str]:
 
 
 def unaccented(word: str) -> str:
-    """As typed on a keyboard that lacks the language's letters. Only suggestions use this."""
+    """As typed on a keyboard that lacks the language's letters."""
+    if word.isascii():
+        return word.lower()
     return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
