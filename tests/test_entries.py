@@ -91,3 +91,11 @@ def test_frequency_lists(real, cli, tmp_path):
     with (tmp_path / "terms.csv").open(encoding="utf-8-sig") as file:
         rows = {row["phrase"]: row for row in csv.DictReader(file)}
     assert int(rows["United States"]["count"]) >= real.frequency("United States")
+
+
+def test_a_phrase_that_nearly_always_runs_on_is_a_fragment(build):
+    filler = [f"{a}{b}x" for a in "bcdfgk" for b in "aeiou"]
+    others = [f"{' '.join(random.Random(n).choices(filler, k=40))}, an eye, {n}." for n in range(400)]
+    result = build(others + ["it is seen with the naked eye."] * 20, {"phrases.min_count": 20})
+    assert "seen with the naked" not in result.words
+    assert "runs on into the same longer phrase" in result.why_missing("seen with the naked")

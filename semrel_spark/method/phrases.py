@@ -1,5 +1,6 @@
 """The scores of a phrase, and the rule that accepts it as an entry. Rows are those of `collocations`."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,6 +112,15 @@ class Accepted(NamedTuple):
     strength: float
     uses: int  # 0 for a phrase that the user has protected
     label: str
+
+
+PIECE = "it nearly always runs on into the same longer phrase (phrases.terms)"
+
+
+def pieces(accepted: dict[Phrase, Accepted], longer: Iterable[tuple[Phrase, int]]) -> set[Phrase]:
+    """Those with four fifths of their uses at one end of one `longer` phrase: `seen with the naked`."""
+    ends = ((end, uses) for own, uses in longer for n in range(2, len(own)) for end in (own[:n], own[-n:]))
+    return {end for end, uses in ends if end in accepted and uses >= 0.8 * accepted[end].uses}
 
 
 def by_precedence(accepted: dict[Phrase, Accepted]) -> list[Phrase]:

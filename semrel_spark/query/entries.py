@@ -11,7 +11,7 @@ from semrel_spark.corpus.language import PUNCTUATION, STOP, WORD
 from semrel_spark.corpus.spelling import unaccented
 from semrel_spark.corpus.terms import Match
 from semrel_spark.errors import UnknownWord
-from semrel_spark.method.phrases import Rule
+from semrel_spark.method.phrases import PIECE, Rule
 from semrel_spark.query.stored import Stored
 from semrel_spark.store.facts import LexiconFacts
 
@@ -213,7 +213,9 @@ def _why_not_merged(store: Stored, typed: str, terms: list[int]) -> str:
     if len(rows := store.collocation_rows(pa.array([terms])).drop_null()):
         row = store.stored("collocations").take(np.array(rows, np.int64))
         count = row["count"][0].as_py()
-        reason = next(reason for reason, fails in Rule.of(settings).failures(row).items() if fails[0])
+        reason = next(
+            (reason for reason, fails in Rule.of(settings).failures(row).items() if fails[0]), PIECE
+        )
         return f"{typed!r} occurs {count:,} times, but the merges stage left its words apart: {reason}."
     return (
         f"{typed!r} is no candidate of the phrases stage: it is too rare (collocations.min_count, "

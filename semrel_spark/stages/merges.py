@@ -2,12 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from semrel_spark.corpus.language import Language
 from semrel_spark.corpus.terms import TermIndex
 from semrel_spark.corpus.tokens import words_of
 from semrel_spark.engine.cluster import Cluster
-from semrel_spark.method.phrases import Accepted, Phrase, Rule, by_precedence, strength
+from semrel_spark.method.phrases import Accepted, Phrase, Rule, by_precedence, pieces, strength
 from semrel_spark.settings import PhraseSettings
 from semrel_spark.store import files
 from semrel_spark.store.facts import Facts, LexiconFacts, PhraseFacts
@@ -17,12 +18,15 @@ _PROTECTED = 2.0  # stronger than any NPMI
 
 
 def _accepted(phrases: Output[PhraseFacts], rule: Rule, language: Language) -> dict[Phrase, Accepted]:
-    accepted = {}
+    accepted, longer = {}, list[tuple[Phrase, int]]()
     for rows in map(files.read_arrow, part_uris(f"{phrases.folder}/rows")):
+        common = rows.filter((pc.field("size") > 2) & (pc.field("count") >= rule.min_count / 2))
+        longer += zip(map(tuple, common["term_ids"].to_pylist()), common["count"].to_pylist(), strict=True)
         rows = rows.filter(~np.any(list(rule.failures(rows).values()), axis=0))
         for row, own in zip(rows.to_pylist(), strength(rows).tolist(), strict=True):
             accepted[tuple(row["term_ids"])] = Accepted(own, row["count"], language.join(row["words"]))
-    return accepted
+    left_apart = pieces(accepted, longer) if rule.terms else ()
+    return {phrase: own for phrase, own in accepted.items() if phrase not in left_apart}
 
 
 def run(
