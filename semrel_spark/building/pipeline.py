@@ -1,6 +1,6 @@
 """The stages in order. Each gets only what it depends on, and is redone only if that has changed."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from semrel_spark.building.checks import find_model
@@ -98,10 +98,7 @@ def run_stages(
     # What nothing waits for goes beside the other stages, and uses the cores that those leave idle.
     with ThreadPoolExecutor(1) as beside:
         quotes = settings.examples.count > 0 and not settings.run.collocations_only
-        aside = [
-            beside.submit(work.stage, "documents", documents.run, text, quotes),
-            beside.submit(work.stage, "dispersion", dispersion.run, stream),
-        ]
+        aside = [beside.submit(work.stage, "documents", documents.run, text, quotes)]
         # One count of word sequences serves both the collocations and the phrases that are merged.
         uses: list[Any] = [settings.collocations, *([settings.phrases] if settings.phrases.merge else [])]
         least, longest = int(min(use.min_count for use in uses)), max(use.max_words for use in uses)
@@ -112,7 +109,8 @@ def run_stages(
         aside.append(beside.submit(work.stage, "collocations", collocations.run, *scoring))
         merged = work.stage("merges", merges.run, words, used, language, settings.phrases, protected)
         if not settings.run.collocations_only:
-            _thesaurus(work, stream, merged, settings, named.judge, beside)
+            aside.append(_thesaurus(work, stream, merged, settings, named.judge, beside))
+        work.stage("dispersion", dispersion.run, stream)  # last, since the tree keeps only one core busy
         for stage in aside:
             stage.result()
     return settings
@@ -125,7 +123,8 @@ def _thesaurus(
     settings: Settings,
     judge: str,
     beside: ThreadPoolExecutor,
-) -> None:
+) -> Future[Output[Any]]:
+    """Returns the tree, which may still be growing."""
     entries = work.stage("vocabulary", vocabulary.run, stream, merged, settings.vocabulary)
     neighbours.check_size(entries.facts.rows, settings.neighbours)
     counted = work.stage("pairs", pairs.run, stream, merged, entries, settings.window)
@@ -142,7 +141,7 @@ def _thesaurus(
     grown = beside.submit(work.stage, "tree", tree.run, lists.words, nearest, settings.tree, distance)
     if settings.examples.count:
         work.stage("examples", examples.run, stream, merged, entries, settings.examples.count)
-    grown.result()
+    return grown
 
 
 def with_senses(work: Workspace, manifest: Manifest) -> Manifest:

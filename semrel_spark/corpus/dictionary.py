@@ -26,6 +26,8 @@ class Dictionary:
             from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DefaultStrategy
 
             self._lemmas = DEFAULT_DICTIONARY_FACTORY.get_dictionary(code)
+            if len(self._lemmas) <= _SAMPLE:  # a plain dictionary is quicker, but takes more memory
+                self._lemmas = dict(self._lemmas.items())
             self._strategy = DefaultStrategy()
         elif lemmatizer == "snowball":
             import Stemmer

@@ -198,7 +198,9 @@ class Paradigms:
         options: dict[str, dict[str, float]] = {}
         for word in unlisted:
             guesses = self._dictionary.guesses(word)
-            if derived := self._derived(word):
+            # English has no clitics, so an ending that never inflects spares the slow search.
+            may_derive = len(guesses) > 1 or word not in guesses or self._language.code != "en"
+            if may_derive and (derived := self._derived(word)):
                 if not self._is_near(derived):
                     self.lemmas[word] = derived
                     continue
@@ -228,7 +230,8 @@ class Paradigms:
         chosen = {
             word: max(own, key=lambda guess: (round(own[guess], 6), guess)) for word, own in votes.items()
         }
-        members = settled + Counter(chosen.values())
+        members = settled
+        members.update(chosen.values())
         for word, lemma in chosen.items():
             if (
                 members[lemma] > 1
@@ -239,7 +242,7 @@ class Paradigms:
 
     def _join_misaccented(self, unlisted: list[str]) -> None:
         """A rare form is a far commoner listed one with one accent more or less: `prosim` is `prosím`."""
-        listed = sorted((word for word in self.lemmas if word.islower()), key=self._counts.__getitem__)
+        listed = sorted(filter(str.islower, self.lemmas), key=self._counts.__getitem__)
         commonest = {unaccented(word): word for word in listed}
         for word in unlisted:
             usual = commonest.get(unaccented(word)) if word.islower() and len(word) > 3 else None

@@ -5,7 +5,7 @@ most 2^30. Words are dealt to *tiles* by id modulo their number. A tile is index
 enough that its sums stay in the fastest cache. Each pair of words is scored once, in one of its two tiles.
 
 A few hundred columns, such as `the _`, make most of the products. A tile holds those as dense rows, which
-the processor multiplies many words at a time.
+the processor multiplies many words at a time. They are stored in *strips* of WIDE words.
 """
 
 import numpy as np
@@ -13,10 +13,11 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from semrel_spark.kernels.best import offer
 from semrel_spark.kernels.jit import kernel, prefetch, unsigned
+from semrel_spark.kernels.lanes import NARROW, WIDE, reaching, set_weighted_sum
 
 TILE = 4096  # words; no more than fit in 16 bits
-_CHUNK = 32
-_DENSE_FROM = 12  # a column is dense if it has one word in this many
+_BATCH = 256  # words that go through the dense rows together
+_DENSE_FROM = 20  # a column is dense if it has one word in this many
 
 
 @kernel
@@ -26,7 +27,9 @@ def _add_products(
     last = len(columns) - 1
     for i in range(len(columns)):
         prefetch(spans, 2 * columns[unsigned(min(i + 12, last))])
-        prefetch(postings, spans[unsigned(columns[unsigned(min(i + 4, last))]), 0])
+        ahead = np.int64(spans[unsigned(columns[unsigned(min(i + 4, last))]), 0])
+        for line in range(4):
+            prefetch(postings, ahead + 16 * line)
         weight, column = np.uint32(weights[i]), unsigned(columns[i])
         at, end = unsigned(spans[column, 0]), unsigned(spans[column, 1])
         while at + unsigned(4) <= end:
@@ -40,20 +43,30 @@ def _add_products(
 
 
 @kernel
-def _add_dense_products(
-    sums: np.ndarray, columns: np.ndarray, weights: np.ndarray, row_of: np.ndarray, dense: np.ndarray
+def _dense_products(
+    sums: np.ndarray,
+    words: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    row_of: np.ndarray,
+    dense: np.ndarray,
 ) -> None:
-    """Four rows at a time. Row 0 holds zeros, and stands for every sparse column."""
-    rows, factors = np.zeros(len(columns) + 4, np.int32), np.zeros(len(columns) + 4, np.int16)
-    found = 0
-    for i in range(len(columns)):
-        rows[unsigned(found)], factors[unsigned(found)] = row_of[unsigned(columns[i])], weights[i]
-        found += rows[unsigned(found)] > 0
-    for i in range(0, found, 4):
-        a, b, c, d = dense[rows[i]], dense[rows[i + 1]], dense[rows[i + 2]], dense[rows[i + 3]]
-        fa, fb, fc, fd = factors[i], factors[i + 1], factors[i + 2], factors[i + 3]
-        for j in range(len(sums)):
-            sums[j] += fa * a[j] + fb * b[j] + fc * c[j] + fd * d[j]
+    """Fill a row of `sums` for each word. They all go through one strip of `dense` while it is cached."""
+    terms, ends = np.empty(len(words) * dense.shape[1], np.int64), np.zeros(len(words) + 1, np.int64)
+    for n, word in enumerate(words):
+        found = ends[n]
+        for at in range(starts[word], starts[word + 1]):
+            row = row_of[unsigned(columns[unsigned(at)])]
+            terms[unsigned(found)] = np.int64(row) << 16 | weights[unsigned(at)]
+            found += row > 0
+        ends[n + 1] = found
+    for strip in range(len(dense)):
+        start = strip * dense.shape[1] * WIDE
+        for n in range(len(words)):
+            set_weighted_sum(
+                sums, n * sums.shape[1] + strip * WIDE, dense, start, terms, ends[n], ends[n + 1]
+            )
 
 
 @kernel
@@ -88,9 +101,13 @@ def search_tile(
     spans = np.empty((width + 1, 2), np.int32)  # of each column's postings: `weight << 16 | member`
     spans[:, 0] = spans[:, 1] = np.cumsum(sizes)
     postings = np.empty(spans[-1, 0], np.uint32)
-    sums = np.zeros((len(members) // _CHUNK + 1) * _CHUNK, np.int32)
-    dense = np.zeros((row_of.max() + 1, len(sums)), np.int16)
-    needed = np.ones(len(sums), np.int32)
+    strips = -(-len(members) // WIDE)
+    dense = np.zeros((strips, row_of.max() + 1, WIDE), np.int16)
+    for number, word in enumerate(members):
+        for at in range(starts[word], starts[word + 1]):
+            if is_dense[columns[at]]:
+                dense[number // WIDE, row_of[columns[at]], number % WIDE] = weights[at]
+    batch, needed = np.empty((_BATCH, strips * WIDE), np.int32), np.ones(strips * WIDE, np.int32)
 
     # The tile's own words come first, each meeting those before it. Then half of the other tiles.
     steps = np.arange(1, tiles // 2 + (tiles % 2 == 1 or 2 * tile < tiles))
@@ -99,34 +116,32 @@ def search_tile(
     for step in np.append(0, steps):
         if len(probed) and step > 0:
             needed[:] = 1 << 30 | 1
-        for word in range((tile + step) % tiles, len(heaps), tiles):
+        words = np.arange((tile + step) % tiles, len(heaps), tiles)
+        for n, word in enumerate(words):
+            if n % _BATCH == 0:
+                _dense_products(batch, words[n : n + _BATCH], starts, columns, weights, row_of, dense)
+            sums = batch[n % _BATCH]
+            if step == 0:
+                sums[n:] = 0
             own = slice(starts[word], starts[word + 1])
             for cell in range(0, min(heaps.shape[1], 64), 8):
                 prefetch(heaps, word * heaps.shape[1] + cell)
             _add_products(sums, columns[own], weights[own], spans, postings)
-            _add_dense_products(sums, columns[own], weights[own], row_of, dense)
             least = np.int32(_least(heaps, word))
-            for first in range(0, len(sums), _CHUNK):
-                wanted = np.uint32(0)  # a bit for each word of the chunk
-                for bit in range(_CHUNK):
-                    enough = sums[unsigned(first + bit)] >= min(least, needed[unsigned(first + bit)])
-                    wanted = np.uint32(wanted | np.uint32(enough) << bit)
+            for first in range(0, len(sums), NARROW):
+                wanted = reaching(sums, needed, first, least)
                 while wanted:
-                    i = first + np.int64(trailing_zeros(wanted))
-                    wanted = np.uint32(wanted & wanted - 1)
+                    i, wanted = first + trailing_zeros(wanted), wanted & wanted - 1
                     if sums[unsigned(i)] >= least:
                         offer(heaps, word, -sums[i], members[i])
                         least = np.int32(_least(heaps, word))
                     if sums[unsigned(i)] >= needed[unsigned(i)]:
                         offer(heaps, members[i], -sums[i], word)
                         needed[i] = _least(heaps, members[i])
-            sums[:] = 0
             if step == 0:
                 needed[word // tiles] = least
                 for at in range(starts[word], starts[word + 1]):
-                    if is_dense[columns[at]]:
-                        dense[row_of[columns[at]], word // tiles] = weights[at]
-                    else:
+                    if not is_dense[columns[at]]:
                         postings[spans[columns[at], 1]] = np.int64(weights[at]) << 16 | word // tiles
                         spans[columns[at], 1] += 1
 

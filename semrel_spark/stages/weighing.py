@@ -10,18 +10,13 @@ from semrel_spark.method.vectors import ONE
 from semrel_spark.method.weighing import weighed_pairs
 from semrel_spark.store.facts import Facts
 from semrel_spark.store.schemas import SCHEMAS
-from semrel_spark.store.tables import Output, arrays, write_part
+from semrel_spark.store.tables import Output, arrays, ranks_in_runs, sorting_order, write_part
 from semrel_spark.store.worker_cache import kept
 
 
 @kept(lambda relations: 32 * relations.facts.rows)
 def _load_pairs(relations: Output[Facts]) -> tuple[np.ndarray, np.ndarray]:
     return weighed_pairs(relations.table("relations").read(["a_id", "b_id", "distance"]))
-
-
-def _ranks(words: np.ndarray) -> np.ndarray:
-    """Of rows that are sorted by word."""
-    return np.arange(len(words)) - np.searchsorted(words, words) + 1
 
 
 def _sort_again(out: str, nearest: Output[Facts], relations: Output[Facts], size: int, block: int) -> int:
@@ -41,12 +36,14 @@ def _sort_again(out: str, nearest: Output[Facts], relations: Output[Facts], size
         np.append(distances, changed[gained]),
         np.append(ranks > CLOSE, np.ones(len(gained), np.bool_)),
     )
-    order = np.lexsort(((distances * ONE**2).astype(np.int64) << 32 | others, words))
+    order = sorting_order(others)
+    for keys in ((distances * ONE**2).astype(np.int64), words):
+        order = order[sorting_order(keys[order])]
     room = size - np.bincount(words, ~may_go)
     optional = order[may_go[order]]
-    may_go[optional] = _ranks(words[optional]) > room[words[optional]]
+    may_go[optional] = ranks_in_runs(words[optional]) >= room[words[optional]]
     order = order[~may_go[order]]
-    columns = words[order], _ranks(words[order]), others[order], distances[order]
+    columns = words[order], ranks_in_runs(words[order]) + 1, others[order], distances[order]
     return write_part(out, "neighbours", block, dict(zip(names, columns, strict=True)))
 
 
