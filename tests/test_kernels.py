@@ -48,6 +48,7 @@ def test_rank_search(seed):
 def test_cosine_search_with_any_number_of_tiles(seed):
     rng = np.random.default_rng(seed)
     words, tiles, size = rng.integers(2, 90), seed % 6 + 1, rng.integers(1, 6)
+    words += 550 * (seed < 2)  # several strips and batches
     # Both the columns that a tile holds as dense rows, and those that it indexes.
     dense = rng.integers(0, 4, (words, 60)) * (rng.random((words, 60)) < np.geomspace(0.01, 0.6, 60))
     arguments, products = as_vectors(dense), dense @ dense.T

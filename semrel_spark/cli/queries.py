@@ -30,9 +30,11 @@ from semrel_spark.query.summary import stage_times
 _LONGEST_CLIMB = 12
 
 
-def load_for(folder: str, *words: str | None) -> Result:
+def load_for(folder: str, *words: str | None, to_search: bool = False) -> Result:
     """The result. If a word asked about belongs to more than one entry, that is said first."""
     result = load(folder)
+    if to_search and result.has_text:
+        result.text.read_ahead()
     for word in filter(None, words):
         if result.has_thesaurus and (entry := result.lookup(word)) and (others := result.homographs(word)):
             progress(f"{word!r} is taken as {entry!r}. See also: {', '.join(others)}")

@@ -60,7 +60,7 @@ def sketch(
     as_json: AsJson = False,
 ) -> None:
     """A word's collocates by word class and grammatical relation. With two words, what sets them apart."""
-    result = load_for(folder, word, other)
+    result = load_for(folder, word, other, to_search=True)
     refuse_options(context, ["as_json"] * bool(out), "--out")
     source, sketches = links.source(result), dict[str | None, Rows[Any]]()
     for own in [word_class.upper()] if word_class else classes_shown(result, word, where, every):

@@ -122,10 +122,19 @@ class Grammar:
         self._rows = np.zeros((2, 10 ** (REACH + 2)), np.int32)  # for each side and span, a row of `_found`
         self._found, self._lock = np.zeros((1, REACH), np.int8), threading.Lock()
 
-    def _first_match(self, digits: str, other: int) -> int:
-        """`other` is the index of the token that is not the word."""
-        found = digits[other] != "0" and self._pattern.fullmatch(digits.translate(_AS_LETTERS))
+    def _first_match(self, code: int) -> int:
+        found = self._pattern.fullmatch(str(code).translate(_AS_LETTERS))
         return int(str(found.lastgroup)[1:]) if found else -1
+
+    def _matches(self, codes: np.ndarray, is_after: bool) -> np.ndarray:
+        """For spans on one side of the word: the rule that ties it to each token."""
+        powers = 10 ** np.arange(REACH + 1, -1, -1)
+        digits, found = codes[:, None] // powers % 10, np.full((len(codes), REACH), -1, np.int8)
+        for i in range(REACH):
+            span = digits[:, : i + 3] if is_after else digits[:, i:]
+            rows = np.flatnonzero(span[:, :-1].all(axis=1))  # no rule has `o` before its last token
+            found[rows, i] = [*map(self._number, (span[rows] @ powers[-span.shape[1] :]).tolist())]
+        return found
 
     def _side(self, classes: np.ndarray, is_after: bool) -> np.ndarray:
         codes, known = np.zeros(len(classes), np.int32), self._rows[int(is_after)]
@@ -135,14 +144,7 @@ class Grammar:
         if not (rows := known.take(codes)).all():
             with self._lock:
                 new = np.unique(codes[rows == 0])
-                found = [
-                    [
-                        self._number(span[: i + 3], -2) if is_after else self._number(span[i:], 0)
-                        for i in range(REACH)
-                    ]
-                    for span in (f"{code:0{REACH + 2}}" for code in new.tolist())
-                ]
-                self._found = np.vstack([self._found, np.array(found, np.int8)])
+                self._found = np.vstack([self._found, self._matches(new, is_after)])
                 known[new] = np.arange(len(self._found) - len(new), len(self._found))
             rows = known.take(codes)
         return self._found.take(rows, axis=0)

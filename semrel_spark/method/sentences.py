@@ -92,6 +92,7 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
     is_rare = (kinds == WORD) & (tokens.column("count") < _RARE * corpus_words)
     is_name = has_capital & (~is_first | tokens.matching(r"^\p{Lu}", "label")) & (kinds == WORD)
     pointing = [*lists.pronouns, *lists.determiners, *lists.conjunctions, *lists.particles]
+    linking = {*lists.conjunctions, *lists.particles} - {*lists.coordinators}  # `however`, `then`, `because`
     words = (inside & (kinds != PUNCTUATION)).sum(axis=1)
 
     def count(marks: np.ndarray) -> np.ndarray:
@@ -110,6 +111,8 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         # It leans on the sentence before.
         (0.5, count(is_first & tokens.among([*map(language.key, pointing)], "term"))),
         (0.3, count(others & tokens.among([*map(language.key, lists.pronouns + lists.determiners)], "term"))),
+        (0.4, count(others & tokens.among([*map(language.key, linking)], "term"))),
+        (0.7, np.maximum(count(inside & tokens.among(SENTENCE_ENDS)) - 1, 0)),  # it trails off
         # The word is part of a name or a title.
         (2.0, count(is_hit & ~is_first & has_capital & tokens.matching(r"^\p{Ll}", "label")) > 0),
         # A list or a caption has few function words.

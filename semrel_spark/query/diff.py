@@ -45,7 +45,7 @@ def _edges_among(store: Stored, ids: np.ndarray) -> Edges:
     """Words are numbered by their index in `ids`, and neighbours ranked from 0 among those."""
     numbers = np.full(len(store.words), -1)
     numbers[ids] = np.arange(len(ids))
-    starts, neighbours, _ = store.graph
+    starts, neighbours, _ = store.graph_by_contexts
     owners, others = np.repeat(numbers, np.diff(starts)), numbers[neighbours]
     owners, others = (column[(owners >= 0) & (others >= 0)] for column in (owners, others))
     firsts = np.flatnonzero(np.diff(owners, prepend=-1))
@@ -96,7 +96,7 @@ def _steadiness(store: Stored) -> np.ndarray:
     """By word, the logarithms of what keeps its neighbours from moving by chance: evidence, and closeness."""
     # Uses in one text are much alike, so documents count as well as occurrences.
     (documents,) = arrays(store.stored("vocabulary").read(["documents"]), "documents")
-    starts, _, distances = store.graph
+    starts, _, distances = store.graph_by_contexts
     ends, sums = np.minimum(starts[1:], starts[:-1] + _NEAREST), np.append(0, np.cumsum(distances))
     mean = (sums[ends] - sums[starts[:-1]]) / np.maximum(ends - starts[:-1], 1)
     closeness = np.log(1.001 - mean) if store.by_cosine else -np.log1p(mean)

@@ -25,7 +25,7 @@ CLASSES = (*grammar.CLASSES.values(), "OTHER")
 RELATIONS_SHOWN = 12  # unless all are asked for
 LEAST_CLASS = 0.03  # of a word's uses, for a class to be shown
 
-_STEPS, _MANY_DOCUMENTS = (100_000, 1_000_000), 20  # the words from which a row needs 2 uses, and 3
+_STEPS, _MANY_DOCUMENTS = (100_000, 300_000), 20  # the words from which a row needs 2 uses, and 3
 _SPELT = 40  # links of a row, among which its commonest form is sought
 _SPELT_WHOLE = 6  # tokens
 _APART = 2.0  # logDice: four times as typical

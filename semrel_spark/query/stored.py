@@ -152,6 +152,9 @@ class Stored:
             raise UserError(f"{self.root} has format 1, which keeps no metadata. Build it again for that.")
         return self.stored("documents").read().sort_by("document_id")
 
+    def _neighbours_table(self, by_contexts: bool) -> str:
+        return "nearest" if by_contexts and "nearest" in self.tables else "neighbours"
+
     def _graph_of(self, table: str) -> Graph:
         if table not in self._graphs:
             columns = ["word_id", "neighbour_id", "distance"]
@@ -165,6 +168,11 @@ class Stored:
         """Neighbours and their distances, nearest first, in compressed rows."""
         return self._graph_of("neighbours")
 
+    @property
+    def graph_by_contexts(self) -> Graph:
+        """`graph` before kinds had a say. It is steadier from one corpus to the next."""
+        return self._graph_of(self._neighbours_table(by_contexts=True))
+
     @cached_property
     def weighed(self) -> tuple[np.ndarray, np.ndarray]:
         """The pairs whose kind has changed their distance: see `method.weighing.weighed_pairs`."""
@@ -173,11 +181,8 @@ class Stored:
         return weighed_pairs(self.stored("relations").read(["a_id", "b_id", "distance"]))
 
     def neighbours_of(self, word: int, *, by_contexts: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """A word's row of `graph`, or that before kinds had a say.
-
-        The first few words are read by themselves, and then all at once.
-        """
-        table = "nearest" if by_contexts and "nearest" in self.tables else "neighbours"
+        """A word's row of either graph. The first few words are read by themselves, and then all at once."""
+        table = self._neighbours_table(by_contexts)
         if table not in self._graphs and next(self._asked) < _READ_SINGLY:
             rows = self.stored(table).rows_of([word])
             return rows["neighbour_id"].to_numpy(), rows["distance"].to_numpy()

@@ -4,6 +4,7 @@ Each segment's dictionary is its index. A search skips the segments that lack th
 tokens of the others at the speed of memory. No file is used before its checksum is.
 """
 
+import contextlib
 import functools
 import threading
 from collections.abc import Callable, Iterator
@@ -100,6 +101,15 @@ class Text:
         self._record(self.segments[0].uri.rpartition("/")[0])
         self._held: _Held | None = None
         self._scanning, self._scanned = threading.Lock(), (np.empty(0, np.bool_), np.empty(0, np.int64))
+
+    def read_ahead(self) -> None:
+        """Start to read in another thread what the answer will need. Damage is reported when it does."""
+
+        def read() -> None:
+            with contextlib.suppress(Damaged):
+                _ = self.term_of, self.forms, self._store.term_index.terms
+
+        threading.Thread(target=read).start()
 
     def hold(self) -> np.ndarray:
         """Keep the whole text in memory, at 5 bytes a token, for millions of readings. Returns its forms."""
@@ -249,7 +259,16 @@ class Text:
             # Single elements are fetched many at a time, and rows one by one. So first bring them near.
             self._held.forms.take(lows), self._held.forms.take(lows + count)
             return np.asarray(sliding_window_view(self._held.forms[1:], count)[lows])
-        return self.forms_at(lows[:, None] + np.arange(count))
+        # Most rows lie inside one segment, with nothing dropped, and need not be fetched token by token.
+        forms, is_plain = np.empty((len(lows), count), np.int32), np.zeros(len(lows), np.bool_)
+        near_gap = [self._has_gap.take(ends >> _PAGE, mode="clip") for ends in (lows, lows + count)]
+        for number, rows, inside in self.by_segment(lows) if count <= 1 << _PAGE else ():
+            fits = (inside + count <= self.segments[number].size) & ~near_gap[0][rows] & ~near_gap[1][rows]
+            own = self._open(number)
+            tokens = own.tokens_at((inside[fits, None] + np.arange(count)).ravel())
+            forms[rows[fits]], is_plain[rows[fits]] = own.form_ids.take(tokens).reshape(-1, count), True
+        forms[~is_plain] = self.forms_at(lows[~is_plain, None] + np.arange(count))
+        return forms
 
     def glued_at(self, offsets: np.ndarray) -> np.ndarray:
         """Whether no space came before each token."""
