@@ -196,3 +196,8 @@ def test_plurals_of_names_and_hyphenated_participles():
 def test_a_rare_form_that_lacks_an_accent_counts_with_the_usual_one():
     assert lemmas("já prosím, " * 10 + "já prosim", "cs")["prosim"] == "prosit"
     assert lemmas("a résumé to resume, " + "we resume " * 10, "en")["résumé"] == "résumé"
+
+
+def test_a_guess_makes_no_stop_word_and_a_model_has_a_plural():
+    assert words("un cas, un avis et ce que tu as", "fr") == ["cas", "avis"]
+    assert set(words("a B-29, a B-29 and the B-29s", "en")) == {"B-29"}

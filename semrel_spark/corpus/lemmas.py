@@ -17,6 +17,7 @@ from semrel_spark.corpus.language import Language
 from semrel_spark.corpus.spelling import unaccented
 
 INFLECTS = re.compile(r"[^\d.]{3,64}")
+_MODELS = re.compile(r"[A-Z].*\ds")
 _ENOUGH = 10  # tokens; fewer cannot contradict the dictionary
 _UNSUPPORTED = 0.15  # the weight of a lemma that no other form points to; each that does adds up to 1
 _SURE, _VERY_SURE = 0.4, 0.8  # the probability at which an ending decides alone, and against an article
@@ -174,7 +175,8 @@ class Paradigms:
         found: defaultdict[str, float] = defaultdict(float)
         for guess, share in guesses.items():
             lemma = self.lemmas.get(guess, guess)
-            if (lemma == guess or share >= _SURE) and not self._cannot_be(word, lemma):
+            is_stop_word = lemma in self._language.stop_words  # a closed class has no unlisted forms
+            if (lemma == guess or share >= _SURE) and not is_stop_word and not self._cannot_be(word, lemma):
                 found[lemma] += share
         return found
 
@@ -251,6 +253,12 @@ class Paradigms:
                 if len(changes) == 1 and any(map(str.isascii, changes[0])):
                     self.lemmas[word] = self.lemmas[usual]
 
+    def _join_plurals_of_models(self) -> None:
+        """`B-29s` counts with `B-29`. No other word with a digit inflects."""
+        for word in filter(_MODELS.fullmatch, self._counts) if self._language.code == "en" else ():
+            if self._counts.get(word[:-1], 0) > self._counts[word]:
+                self.lemmas[word] = word[:-1]
+
     def _may_inflect(self, word: str) -> bool:
         if word[0].isupper():
             return (
@@ -271,6 +279,7 @@ class Paradigms:
             if word not in self.lemmas and self._may_inflect(word) and INFLECTS.fullmatch(word)
         ]
         self._join_misaccented(unlisted)
+        self._join_plurals_of_models()
         self._guess([word for word in unlisted if word not in self.lemmas])
         self._drop_ghosts()
         chosen = readings.choose(self._uses, self._dictionary.lemma, self._language.code)

@@ -3,6 +3,7 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ class TermIndex:
                 unseen[word] = unseen_terms(word, self.language)
         if unseen:
             rows = self.terms.filter(
-                pc.is_in(self.terms["term"], pa.array(sum(unseen.values(), []), pa.string()))
+                pc.is_in(self.terms["term"], pa.array(chain(*unseen.values()), pa.string()))
             )
             ids = dict(zip(*(reversed(rows[name].to_pylist()) for name in ("term", "term_id")), strict=True))
             for word, terms in unseen.items():
@@ -103,7 +104,7 @@ class TermIndex:
 
     def matches(self, words: Sequence[str]) -> list[list[Match]]:
         """For each word, its terms: first the one that counts most tokens written just so."""
-        if new := set(words) - self._known.keys():
+        if new := {word for word in words if word not in self._known}:
             self._look_up(new)
         return [self._known[word] for word in words]
 
