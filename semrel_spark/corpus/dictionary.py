@@ -97,7 +97,7 @@ class Dictionary:
         return {
             word[: len(word) - cut] + added: share
             for (cut, added), share in rules
-            if len(word) - cut >= _SHORTEST_STEM
+            if len(word) - cut >= _SHORTEST_STEM + (not added)  # or `cas` would be a plural
         }
 
 
