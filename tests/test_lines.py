@@ -238,7 +238,7 @@ def test_a_sketch_asks_less_of_less_text(real):
 def test_stability_follows_the_evidence(real):
     rows = real.stability("army", 10)
     assert [row[:2] for row in rows] == real.similar("army", 10) and rows == real.stability("army", 10)
-    assert rows[0].word == "navy" and rows[0].stability > 0.95 > rows[-1].stability
+    assert rows[0].word == "troop" and rows[0].stability > 0.95 > rows[-1].stability
     common, rare = (
         [row.stability for word in words for row in real.stability(word)]
         for words in (real.words[100:103], real.words[-3:])
@@ -324,3 +324,13 @@ def test_a_segment_with_more_forms_than_two_bytes_can_number(build):
     assert [line.match for line in result.lines('"w655..x"', None)] == [
         own for own in text if own[:4] == "w655" and len(own) == 7
     ]
+
+
+@pytest.mark.parametrize("count", [0, 1, 12, 200])
+def test_rows_of_forms_equal_single_forms(real, count):
+    text = real.text
+    edges = [0, text.size, *(segment.start for segment in text.segments), *text._dropped[0][:50]]
+    offsets = (np.array(edges)[:, None] + np.arange(-20, 20)).ravel()
+    assert (
+        text.forms_around(offsets, -5, count) == text.forms_at(offsets[:, None] - 5 + np.arange(count))
+    ).all()

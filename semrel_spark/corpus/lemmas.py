@@ -232,11 +232,10 @@ class Paradigms:
         chosen = {
             word: max(own, key=lambda guess: (round(own[guess], 6), guess)) for word, own in votes.items()
         }
-        members = settled
-        members.update(chosen.values())
+        members = Counter(chosen.values())
         for word, lemma in chosen.items():
             if (
-                members[lemma] > 1
+                members[lemma] + settled[lemma] > 1
                 or lemma in self._counts
                 or self._needs_no_support(word, lemma, options[word])
             ):

@@ -1,6 +1,6 @@
 """Two loops of the search for neighbours, written on LLVM's vectors, which every processor can run.
 
-Numba's own code for them keeps no sums in registers, and takes several times as long.
+Numba's own code for them keeps no sums in registers, and is slower.
 """
 
 from typing import Any

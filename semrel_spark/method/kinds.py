@@ -24,10 +24,7 @@ def _rows(
     others = pa.array(b, pa.int32(), mask=b < 0)
     second = words.take(others) if long is None else pc.coalesce(words.take(others), long)
     columns = {"a_id": pa.array(a, pa.int32()), "b_id": others, "a": words.take(a), "b": second}
-    figures = {
-        "confidence": pa.array(confidences, pa.float64()),
-        "distance": distances,
-    }
+    figures = {"confidence": pa.array(confidences, pa.float64()), "distance": distances}
     return pa.table(columns | {"kind": pa.array(kinds, pa.string())} | figures)
 
 

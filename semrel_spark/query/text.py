@@ -265,8 +265,9 @@ class Text:
         for number, rows, inside in self.by_segment(lows) if count <= 1 << _PAGE else ():
             fits = (inside + count <= self.segments[number].size) & ~near_gap[0][rows] & ~near_gap[1][rows]
             own = self._open(number)
-            tokens = own.tokens_at((inside[fits, None] + np.arange(count)).ravel())
-            forms[rows[fits]], is_plain[rows[fits]] = own.form_ids.take(tokens).reshape(-1, count), True
+            places = inside[fits, None] + np.arange(count)
+            forms[rows[fits]] = own.form_ids.take(own.tokens_at(places.ravel())).reshape(places.shape)
+            is_plain[rows[fits]] = True
         forms[~is_plain] = self.forms_at(lows[~is_plain, None] + np.arange(count))
         return forms
 
