@@ -59,6 +59,7 @@ class _Analyser:
     def __init__(self, language: Language) -> None:
         self.language = language
         self.dictionary = dictionary(language.lemmatizer, language.lemmatizer_code)
+        self.dictionary.hold()
         self._judge = Judge(language, self.dictionary.lemma)
         self._dotted = frozenset(own[:-1] for own in language.lists.titles + language.lists.abbreviations)
         self._content = frozenset(language.lists.content)
@@ -106,7 +107,7 @@ class _Analyser:
             by_word, self.dictionary, language, lambda lemma: language.key(lemma).startswith(prefix)
         ).check()
         # `Senátu` follows `Senát`, if that counts as `senát`.
-        lowered = {spelling: word for spelling, word in words.items() if found.get(word, word) == word}
+        lowered = {own: word for own, word in words.items() if own != word and found.get(word, word) == word}
         found = {word: lemma if lemma == word else lowered.get(lemma, lemma) for word, lemma in found.items()}
         return (
             {word: self._affirmative(lemma) for word, lemma in found.items()}

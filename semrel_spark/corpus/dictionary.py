@@ -26,14 +26,17 @@ class Dictionary:
             from simplemma.strategies import DEFAULT_DICTIONARY_FACTORY, DefaultStrategy
 
             self._lemmas = DEFAULT_DICTIONARY_FACTORY.get_dictionary(code)
-            if len(self._lemmas) <= _SAMPLE:  # a plain dictionary is quicker, but takes more memory
-                self._lemmas = dict(self._lemmas.items())
             self._strategy = DefaultStrategy()
         elif lemmatizer == "snowball":
             import Stemmer
 
             self.stem = Stemmer.Stemmer(code, 0).stemWord
         self._rules = functools.cache(self._rules_for)
+
+    def hold(self) -> None:
+        """Before very many look-ups: copy a small dictionary into a plain one, which is quicker."""
+        if len(self._lemmas) <= _SAMPLE and not isinstance(self._lemmas, dict):
+            self._lemmas = dict(self._lemmas.items())
 
     def lemma(self, word: str) -> str | None:
         """Of a form that is listed in just this letter case."""

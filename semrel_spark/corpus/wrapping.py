@@ -107,11 +107,11 @@ def run_on(line: str, following: str) -> str:
 
 def _may_be_wrapped(trimmed: list[str]) -> bool:
     """A quick look, which rules out most text that has a paragraph on each line."""
-    followed = [(line, after) for line, after in pairwise(trimmed) if line and after]
-    ends = [line[-1] for line, after in followed if not after[0].isupper()]
     long = [line for line in trimmed if len(line) > _WIDEST]
     if len(long) > len(trimmed) / 5 and sum(map(len, trimmed)) > _WIDEST * len(trimmed) / 2:
         return False
+    followed = [(line, after) for line, after in pairwise(trimmed) if line and after]
+    ends = [line[-1] for line, after in followed if not after[0].isupper()]
     is_too_wide = any(" " in line for line in long)
     return bool(ends) and not (
         is_too_wide and len(ends) < len(followed) / 5 and set(ends).isdisjoint(_HYPHENS)
