@@ -201,3 +201,10 @@ def test_a_rare_form_that_lacks_an_accent_counts_with_the_usual_one():
 def test_a_guess_makes_no_stop_word_and_a_model_has_a_plural():
     assert words("un cas, un avis et ce que tu as", "fr") == ["cas", "avis"]
     assert set(words("a B-29, a B-29 and the B-29s", "en")) == {"B-29"}
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"), [("fr", "il aura, nous avions"), ("ca", "els seus"), ("es", "tú eras")]
+)
+def test_a_function_word_that_is_seldom_a_noun_stays_a_stop_word(lang, text):
+    assert words(text, lang) == []
