@@ -26,6 +26,11 @@ class Rare(NamedTuple):
     def of(cls, stored: pa.Table) -> Rare:
         return cls(*(column.to_numpy() for column in stored.columns))
 
+    def between(self, start: int, end: int) -> Rare:
+        """Those in a range, with offsets from its start."""
+        own = slice(*np.searchsorted(self.offsets, np.array([start, end], np.int32)))
+        return Rare(self.offsets[own] - start, self.ids[own])
+
 
 class Segment(NamedTuple):
     uri: str  # its files are this plus .tokens, .forms and .documents; and if it has any, .rare and .arcs
@@ -41,12 +46,15 @@ class Segment(NamedTuple):
     def forms(self) -> pa.StringArray:
         return files.read_arrow(f"{self.uri}.forms")["form"].combine_chunks()
 
+    def _narrow(self, start: int, end: int) -> np.ndarray:
+        return np.frombuffer(files.read_range(f"{self.uri}.tokens", 2 * start, 2 * (end - start)), np.uint16)
+
+    def _rare(self) -> Rare:
+        return Rare.of(files.read_arrow(f"{self.uri}.rare"))
+
     def tokens(self, rows: slice = slice(None)) -> np.ndarray:
         start, end, _ = rows.indices(self.size)
-        narrow = np.frombuffer(
-            files.read_range(f"{self.uri}.tokens", 2 * start, 2 * (end - start)), np.uint16
-        )
-        return widened(narrow, start, lambda: Rare.of(files.read_arrow(f"{self.uri}.rare")))
+        return widened(self._narrow(start, end), start, self._rare)
 
     def glued(self, rows: slice) -> np.ndarray:
         """For each of these tokens, whether no space came before it."""
@@ -56,17 +64,27 @@ class Segment(NamedTuple):
 
     def translate(self, rows: slice, mapping: np.ndarray, target: np.ndarray) -> None:
         """Fill `target` with what `mapping` gives for the forms of these tokens."""
-        loading.translate(self.tokens(rows), mapping, target)
+        start, end, _ = rows.indices(self.size)
+        translate(self._narrow(start, end), start, self._rare, mapping, target)
 
 
 def widened(narrow: np.ndarray, start: int, rare: Callable[[], Rare]) -> np.ndarray:
     """The numbers of some stored tokens, which begin at `start` in their segment."""
     tokens = narrow.astype(np.int32)
     if narrow.max(initial=0) == RARE:
-        offsets, ids = rare()
-        own = slice(*np.searchsorted(offsets, np.array([start, start + len(narrow)], np.int32)))
-        tokens[offsets[own] - start] = ids[own]
+        offsets, ids = rare().between(start, start + len(narrow))
+        tokens[offsets] = ids
     return tokens
+
+
+def translate(
+    narrow: np.ndarray, start: int, rare: Callable[[], Rare], mapping: np.ndarray, target: np.ndarray
+) -> None:
+    """`target[:] = mapping[widened(narrow, start, rare)]`, with no copy in between."""
+    loading.translate(narrow, mapping, target)
+    if narrow.max(initial=0) == RARE:
+        offsets, ids = rare().between(start, start + len(narrow))
+        target[offsets] = mapping[ids]
 
 
 def write_tokens(uri: str, ids: np.ndarray, glued: np.ndarray) -> None:

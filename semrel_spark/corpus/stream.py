@@ -92,8 +92,8 @@ class Stream:
     def overlaps(self, start: int, end: int) -> Iterator[tuple[int, Segment, slice, slice]]:
         return overlaps(segments(self.corpus), start, end)
 
-    def tokens(self, number: int, rows: slice) -> np.ndarray:
-        return segments(self.corpus)[number].tokens(rows)
+    def translate(self, number: int, rows: slice, mapping: np.ndarray, target: np.ndarray) -> None:
+        segments(self.corpus)[number].translate(rows, mapping, target)
 
     def map(self, number: int) -> pa.Table:
         """A `form_id` and a `term_id` for each form in a segment's dictionary."""
@@ -108,7 +108,7 @@ class Stream:
         check_offsets(end - start, "tokens")
         loaded = np.zeros(end - start, np.int32)
         for number, _, inside, target in self.overlaps(start, end):
-            loading.translate(self.tokens(number, inside), self.map(number)[ids].to_numpy(), loaded[target])
+            self.translate(number, inside, self.map(number)[ids].to_numpy(), loaded[target])
         return blank(self.corpus, loaded, start)
 
     def glued(self, start: int, end: int) -> np.ndarray:

@@ -86,7 +86,7 @@ def readings(store: Stored, matches: list[Match]) -> list[int]:
 
 
 def find(store: Stored, typed: str) -> int | None:
-    """The entry that counts most tokens of a form."""
+    """The entry of a word or phrase itself: of those that have this form, the one with most such tokens."""
     if (entry := store.id_of(typed)) is not None:
         return entry
     matches = store.term_index.matches(words_in(store, typed))
@@ -96,6 +96,21 @@ def find(store: Stored, typed: str) -> int | None:
         else [[match.term for match in own] for own in matches]
     )
     return next(iter(_entries_of(store, choices)), None)
+
+
+def _phrases_with(store: Stored, term: int) -> list[int]:
+    """The entries that hold a term, commonest first."""
+    starts, held = store.entry_terms
+    return list(np.unique(np.searchsorted(starts, np.flatnonzero(held == term), "right") - 1).tolist())
+
+
+def lookup(store: Stored, typed: str) -> int | None:
+    """`find`, or for a word that phrases have used up (`Angeles`), the commonest of those phrases."""
+    if (entry := find(store, typed)) is not None:
+        return entry
+    terms = terms_of(store, typed)
+    is_word = len(terms) == 1 and terms[0] and store.term_index.kind(terms[0]) == WORD
+    return next(iter(_phrases_with(store, terms[0])), None) if is_word else None
 
 
 def homographs(store: Stored, typed: str) -> list[int]:
@@ -109,7 +124,7 @@ def homographs(store: Stored, typed: str) -> list[int]:
 
 
 def require(store: Stored, typed: str) -> int:
-    if (word := find(store, typed)) is None:
+    if (word := lookup(store, typed)) is None:
         raise unknown(store, typed)
     return word
 
@@ -192,9 +207,8 @@ def why_left_out(
             f"vocabulary stage asks for {_asked(limits['min_documents'])} (vocabulary.min_documents)."
         )
     if left:
-        starts, held = store.entry_terms
-        owners = np.searchsorted(starts, np.flatnonzero(held == left["term_id"])[:3], "right") - 1
-        such = f" such as {', '.join(store.words[i] for i in owners)}" if len(owners) else ""
+        owners = _phrases_with(store, left["term_id"])[:3]
+        such = f" such as {', '.join(store.words[i] for i in owners)}" if owners else ""
         seen += f", but only {left['count']:,} outside merged phrases{such}"
     return f"{seen}. The vocabulary stage asks for {_asked(limits['min_count'])} (vocabulary.min_count)."
 

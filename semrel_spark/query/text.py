@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from numpy.lib.stride_tricks import sliding_window_view
 
 from semrel_spark.corpus import quoting
-from semrel_spark.corpus.segment import RARE, Rare, widened
+from semrel_spark.corpus.segment import RARE, Rare, translate
 from semrel_spark.corpus.stream import BATCH_RECORD, BREAK, Shard, Stream, segments
 from semrel_spark.errors import Damaged, UserError
 from semrel_spark.store import files
@@ -69,9 +69,9 @@ class _CheckedStream(Stream):
     opened: Callable[[int], _Segment]
     opened_arcs: Callable[[int], pa.Table]
 
-    def tokens(self, number: int, rows: slice) -> np.ndarray:
+    def translate(self, number: int, rows: slice, mapping: np.ndarray, target: np.ndarray) -> None:
         own = self.opened(number)
-        return widened(own.narrow[rows], rows.start, lambda: own.rare)
+        translate(own.narrow[rows], rows.start, lambda: own.rare, mapping, target)
 
     def map(self, number: int) -> pa.Table:
         return self.opened(number).map
