@@ -46,10 +46,11 @@ def test_a_missing_word_gets_its_reason(real, word, reason):
 
 
 def test_a_word_that_phrases_have_used_up_goes_to_the_commonest_of_them(real):
-    assert real.lookup("rico") == "Puerto Rico"
-    assert real.similar("rico") == real.similar("Puerto Rico")
-    assert "outside merged phrases such as Puerto Rico" in real.why_missing("rico")
-    assert real.lines("Rico").total >= real.lines("Puerto Rico").total
+    assert real.frequency("Porto Rico") > real.frequency("Puerto Rico")
+    assert real.lookup("rico") == "Porto Rico"
+    assert real.similar("rico") == real.similar("Porto Rico")
+    assert "outside merged phrases such as Porto Rico, Puerto Rico" in real.why_missing("rico")
+    assert real.lines("Rico").total > real.lines("Porto Rico").total
     assert real.lookup("of") is None
 
 
