@@ -20,7 +20,7 @@ from typing import Any
 import semrel_spark
 from semrel_spark import kernels
 from semrel_spark.corpus import analysis
-from semrel_spark.engine import cluster
+from semrel_spark.engine import shuffle
 from semrel_spark.engine.session import start_session
 
 _LOG = "SEMREL_FLOORS_LOG"
@@ -56,13 +56,13 @@ def _instrument() -> None:
             if hasattr(value, "py_func") and not name.startswith("_") and name != "offer":
                 setattr(module, name, _timed(value))
     analysis.analyse = _timed(analysis.analyse)
-    unpack = cluster.unpack
+    receive = shuffle.receive
 
     def counted(rows: Any) -> Any:
         _record("shuffled", rows.nbytes)
-        return unpack(rows)
+        return receive(rows)
 
-    cluster.unpack = counted
+    shuffle.receive = counted
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
-"""How stages use Spark: DataFrames with one binary row for each block of keys.
+"""How stages use Spark: DataFrames with one row for each block of keys.
 
 One row for each pair or n-gram would spend minutes in the JVM. So a task counts its shard with a
-kernel and emits a few large rows, `groupBy("block")` brings each block's rows together, and another
-kernel sums them. Sums are integers, so neither the sharding nor the order of rows can change them.
-Payloads are pickled for the length of one shuffle and never stored.
+kernel and emits a few large rows (see `shuffle`), `groupBy("block")` brings each block's rows together, and
+another kernel sums them. Sums are integers, so neither the sharding nor the order of rows can change them.
+What a task returns to the driver is small, and is pickled as in any PySpark job.
 """
 
 import functools
@@ -21,17 +21,17 @@ import numpy as np
 import pyarrow as pa
 
 from semrel_spark.corpus.stream import Shard, Stream
-from semrel_spark.engine import parking
-from semrel_spark.errors import check_offsets
+from semrel_spark.engine import shuffle
+from semrel_spark.engine.shuffle import Columns
 from semrel_spark.settings import MAX_BLOCKS, RunSettings
 from semrel_spark.store import hadoop, worker_cache
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
-type Blocks = Iterable[tuple[int, Any]]
+type Blocks = Iterable[tuple[int, Columns]]
 
-_ROW = "block int, payload binary"
+_ANSWER = "number int, answer binary"
 _SMALLEST_TASK = 100_000  # tokens; below this a task costs more than it saves
 _DRIVER_BYTES = 4 << 30  # the driver reads this much sooner than Spark starts
 _modules = [0]
@@ -57,41 +57,28 @@ def _begin_task(storage: dict[str, str]) -> None:
         gc.freeze()
 
 
-def pack(blocks: Blocks) -> Iterator[pa.RecordBatch]:
-    """Rows of a block DataFrame."""
-    for block, payload in blocks:
-        data = pickle.dumps(payload, protocol=5)
-        check_offsets(len(data), "bytes of one block")
-        yield pa.record_batch(
-            [pa.array([block], pa.int32()), pa.array([data], pa.binary())], ["block", "payload"]
-        )
+def _answer(number: int, value: Any) -> pa.Table:
+    return pa.table({"number": pa.array([number], pa.int32()), "answer": [pickle.dumps(value, protocol=5)]})
 
 
-def unpack(rows: pa.Table) -> tuple[int, list[Any]]:
-    """The number and the payloads of one block."""
-    return rows["block"][0].as_py(), [pickle.loads(cell.as_buffer()) for cell in rows["payload"]]
+def _collect(answers: DataFrame) -> list[Any]:
+    """In the order of their numbers. They are statistics and names: tables travel through the store."""
+    return [pickle.loads(row.answer) for row in sorted(answers.collect(), key=lambda row: row.number)]
 
 
-def combine(rows: DataFrame, blocks: int, reduce: Callable[[int, list[Any]], Blocks]) -> DataFrame:
-    """Aggregate each block's payloads with `reduce`, which yields new blocks. One shuffle, a task a block."""
+def each_partition[R](rows: DataFrame, task: Callable[[int, Iterable[pa.RecordBatch]], R]) -> list[R]:
+    """`task(number, batches)` for every partition."""
 
-    def reduce_block(table: pa.Table) -> pa.Table:
-        schema = pa.schema({"block": pa.int32(), "payload": pa.binary()})
-        return pa.Table.from_batches(pack(reduce(*unpack(table))), schema)
+    def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        from pyspark import TaskContext
 
-    return rows.repartitionById(blocks, "block").groupBy("block").applyInArrow(as_task(reduce_block), _ROW)
+        number = context.partitionId() if (context := TaskContext.get()) else 0
+        yield from _answer(number, task(number, batches)).to_batches()
 
-
-def map_partitions(rows: DataFrame, task: Callable[[Iterable[pa.RecordBatch]], Blocks]) -> DataFrame:
-    return rows.mapInArrow(as_task(lambda batches: pack(task(batches))), _ROW)
+    return _collect(rows.mapInArrow(as_task(run), _ANSWER))
 
 
-def collect(rows: DataFrame) -> list[Any]:
-    """Payloads in block order. They are statistics and names: tables travel through the store."""
-    return [pickle.loads(row.payload) for row in sorted(rows.collect(), key=lambda row: row.block)]
-
-
-def by_block(blocks: np.ndarray, count: int, *columns: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+def by_block(blocks: np.ndarray, count: int, *columns: Any) -> Iterator[tuple[int, Columns]]:
     """Deal the rows of `columns` to their blocks, keeping their order."""
     order = np.argsort(blocks.astype(np.uint16), kind="stable")
     ends = np.cumsum(np.bincount(blocks, minlength=count))
@@ -115,6 +102,12 @@ def numbered_tasks(spark: SparkSession, count: int) -> DataFrame:
 def task_numbers(batches: Iterable[pa.RecordBatch]) -> list[int]:
     """A task's share of `numbered_tasks`. It is read to the end, or Spark would not reuse the worker."""
     return [number for batch in batches for number in batch["id"].to_pylist()]
+
+
+def _by_task[T](items: Sequence[T]) -> Callable[[Iterable[pa.RecordBatch]], T]:
+    """A function that gives each of `numbered_tasks` its item. A task unpickles only its own."""
+    parcels = [pickle.dumps(item) for item in items]
+    return lambda batches: pickle.loads(parcels[task_numbers(batches)[0]])
 
 
 def balanced_ranges(costs: np.ndarray, count: int) -> list[int]:
@@ -147,7 +140,7 @@ class Cluster:
         if conf.get("spark.dynamicAllocation.enabled", "") == "true":
             executors = conf.get("spark.dynamicAllocation.maxExecutors", executors)
         asked = min(int(executors) * int(conf.get("spark.executor.cores", "1")), MAX_BLOCKS)
-        return max(context.defaultParallelism, 0 if parking.is_local(self.session()) else asked)
+        return max(context.defaultParallelism, 0 if shuffle.is_local(self.session()) else asked)
 
     def tasks(self, tokens: float) -> int:
         """How many tasks share a job of this size: never fewer than `run.task_tokens` allows.
@@ -167,21 +160,12 @@ class Cluster:
         """How many blocks a shuffle of this size has."""
         return min(self.tasks(tokens * 2), MAX_BLOCKS)
 
-    def scatter[T](self, task: Callable[[T], Blocks], items: Sequence[T]) -> DataFrame:
-        """The blocks that `task` yields, with one Spark task for each item."""
-        parcels = [pickle.dumps(item) for item in items]  # a task unpickles only its own
-
-        def run(batches: Iterable[pa.RecordBatch]) -> Blocks:
-            for number in task_numbers(batches):
-                yield from task(pickle.loads(parcels[number]))
-
-        return map_partitions(numbered_tasks(self.session(), len(items)), run)
-
     def each[T, R](self, task: Callable[[T], R], items: Sequence[T]) -> list[R]:
         """`task(item)` for every item, on the cluster."""
         if not items:
             return []
-        return collect(self.scatter(lambda pair: [(pair[0], task(pair[1]))], list(enumerate(items))))
+        own = _by_task(items)
+        return each_partition(numbered_tasks(self.session(), len(items)), lambda _, rows: task(own(rows)))
 
     def each_file[R](self, task: Callable[[str], R], sizes: Mapping[str, int]) -> dict[str, R]:
         """`task(uri)` for files of these sizes: on the driver if they are small, which starts no Spark."""
@@ -203,13 +187,20 @@ class Cluster:
         task: Callable[[T], Blocks],
         items: Sequence[T],
         blocks: int,
-        reduce: Callable[[int, list[Any]], R],
+        reduce: Callable[[int, list[Columns]], R],
     ) -> list[R]:
         """`reduce(block, payloads)` for every block that the tasks yield. There are at most `blocks`."""
-        with parking.lot(self.session()) as folder:
+        own = _by_task(items)
 
-            def emit(item: T) -> Blocks:
-                return ((block, parking.Parked(folder, own) if folder else own) for block, own in task(item))
+        def total(rows: pa.Table) -> pa.Table:
+            block, payloads = shuffle.receive(rows)
+            return _answer(block, reduce(block, payloads))
 
-            rows = self.scatter(emit, items)
-            return collect(combine(rows, blocks, lambda block, payloads: [(block, reduce(block, payloads))]))
+        with shuffle.waiting_room(self.session()) as folder:
+
+            def emit(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+                return (shuffle.send(block, columns, folder) for block, columns in task(own(batches)))
+
+            rows = numbered_tasks(self.session(), len(items)).mapInArrow(as_task(emit), shuffle.ROW)
+            grouped = rows.repartitionById(blocks, "block").groupBy("block")
+            return _collect(grouped.applyInArrow(as_task(total), _ANSWER))

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
-from semrel_spark.engine import internals, jvm, parking, stopping
+from semrel_spark.engine import internals, jvm, shuffle, stopping
 from semrel_spark.store import hadoop
 
 if TYPE_CHECKING:
@@ -180,7 +180,7 @@ class LazySession(contextlib.ExitStack):
                 spark = start_session(self._master)
             self.callback(internals.stop_quickly, spark)
         self.enter_context(_borrowed(spark))
-        if not parking.is_local(spark):
+        if not shuffle.is_local(spark):
             self._check_executors(spark)
         self.seconds = time.perf_counter() - start
         self._progress(f"{'spark':<13}{self.seconds:6.1f} s   {spark.sparkContext.master}")

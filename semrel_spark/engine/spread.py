@@ -4,14 +4,16 @@ A shard counts the documents that lie wholly inside it. Its first and last may g
 for those it sends (item, document) rows instead, and `total` counts each distinct row once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from semrel_spark.corpus.stream import DOCUMENT, Shard, Stream
-from semrel_spark.engine.cluster import by_block, joined
+from semrel_spark.engine.cluster import Blocks, by_block, joined
 from semrel_spark.kernels import tally
+
+COLUMNS = 3  # of a payload
 
 
 class Spread:
@@ -26,7 +28,7 @@ class Spread:
 
     def count(
         self, blocks: int, starts: np.ndarray, items: np.ndarray, size: int, *marks: np.ndarray
-    ) -> Iterator[tuple[int, Any]]:
+    ) -> Blocks:
         """Payloads for `total`. Each of `marks` picks occurrences to be counted apart as well."""
         tallies = tally.spread(starts, items, size, self._boundaries)
         seen = np.flatnonzero(tallies[:, 0])

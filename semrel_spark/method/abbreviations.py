@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.corpus.attributes import load_forms, load_language, load_term_of, load_terms
@@ -42,7 +43,8 @@ def long_form(short: str, before: str) -> str:
     return found if fits and len(found) > len(short) + 2 and short not in found else ""
 
 
-def definitions(stream: Stream, shard: Shard) -> Definitions:
+def definitions(stream: Stream, shard: Shard) -> tuple[np.ndarray, pa.StringArray, np.ndarray]:
+    """The terms of short forms, their long forms, and how often each is defined so."""
     written, term_of = load_forms(stream.lexicon), load_term_of(stream.lexicon)
     forms = stream.load(shard.start - _LONGEST, shard.end + 2, "form_id")
     opening, closing = (np.array(pc.equal(written, mark)) for mark in "()")
@@ -57,9 +59,11 @@ def definitions(stream: Stream, shard: Shard) -> Definitions:
     texts = pc.binary_join(lists(written.take(before[kept]), kept.sum(axis=1)), " ").to_pylist()
     longs = map(long_form, written.take(forms[at + 1]).to_pylist(), texts, strict=True)
     plain = load_language(stream.lexicon).plain
-    return Counter(
+    found = Counter(
         (term, plain(long)) for term, long in zip(term_of[forms[at + 1]].tolist(), longs, strict=True) if long
     )
+    terms, counts = np.array([term for term, _ in found], np.int32), np.array([*found.values()], np.int64)
+    return terms, pa.array([long for _, long in found], pa.string()), counts
 
 
 def weigh(found: Definitions, word_of: dict[int, int], counts: np.ndarray) -> list[Abbreviation]:

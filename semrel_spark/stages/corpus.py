@@ -15,7 +15,7 @@ from semrel_spark.corpus.cutting import Cutter
 from semrel_spark.corpus.readers import parquet
 from semrel_spark.corpus.readers.source import InputFile, Source
 from semrel_spark.corpus.stream import BATCH_RECORD, Shard, cut
-from semrel_spark.engine.cluster import Blocks, Cluster, by_block, collect, joined, map_partitions
+from semrel_spark.engine.cluster import Blocks, Cluster, by_block, each_partition, joined
 from semrel_spark.settings import InputSettings
 from semrel_spark.store import files
 from semrel_spark.store.checksums import write_record
@@ -148,17 +148,10 @@ def from_frame(
     """A batch for each partition of a DataFrame."""
     plan = Plan(root_of(out), "frame", cutter, 2 * cluster.settings.task_bytes, model)
 
-    def read_partition(rows: Iterable[pa.RecordBatch]) -> Blocks:
-        from pyspark import TaskContext
-
-        context = TaskContext.get()
-        number = context.partitionId() if context else 0
+    def read_partition(number: int, rows: Iterable[pa.RecordBatch]) -> Batch:
         source = Source(InputFile(f"DataFrame partition {number}", 0, "parquet", ""), 0, 0, settings)
-        yield (
-            number,
-            write_batch(plan, [(source, parquet.read_batches(source, rows))]),
-        )
+        return write_batch(plan, [(source, parquet.read_batches(source, rows))])
 
     columns = parquet.columns_to_read(frame.limit(0).toArrow().schema, settings, "The DataFrame")
-    batches = collect(map_partitions(frame.select(*(f"`{name}`" for name in columns)), read_partition))
+    batches = each_partition(frame.select(*(f"`{name}`" for name in columns)), read_partition)
     return _assemble(cluster, out, _finish(plan.root, batches), settings, cleaning)

@@ -21,16 +21,13 @@ def _count(stream: Stream, blocks: int, shard: Shard) -> Blocks:
     by_form, by_term = (
         counter.count(blocks, offsets, ids, len(term_of)) for ids in (written, term_of[forms])
     )
-    return (
-        (block, {"form": own, "term": other})
-        for (block, own), (_, other) in zip(by_form, by_term, strict=True)
-    )
+    return ((block, own + other) for (block, own), (_, other) in zip(by_form, by_term, strict=True))
 
 
-def _write(out: str, block: int, payloads: list[dict[str, Any]]) -> int:
+def _write(out: str, block: int, payloads: list[Any]) -> int:
     rows = 0
-    for name in ("form", "term"):
-        ids, totals = spread.total([own[name] for own in payloads])
+    for name, columns in {"form": slice(spread.COLUMNS), "term": slice(spread.COLUMNS, None)}.items():
+        ids, totals = spread.total([own[columns] for own in payloads])
         rows += write_part(
             out, f"{name}_documents", block, {f"{name}_id": ids[ids > 1], "documents": totals[ids > 1, 1]}
         )

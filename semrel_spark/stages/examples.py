@@ -1,7 +1,7 @@
 """A few short quotations for each entry: drawn in one pass, and put back into words in a second."""
 
 from functools import partial
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from semrel_spark.corpus.quoting import quote, trimmed
 from semrel_spark.corpus.stream import Shard, Stream
-from semrel_spark.engine.cluster import Blocks, Cluster, balanced_ranges, joined
+from semrel_spark.engine.cluster import Blocks, Cluster, balanced_ranges, by_block, joined
 from semrel_spark.kernels import sampling
 from semrel_spark.kernels.best import NONE
 from semrel_spark.method.merging import merged_text
@@ -19,6 +19,7 @@ from semrel_spark.store.facts import (
     Facts,
     VocabularyFacts,
 )
+from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, arrays, write_part
 
 
@@ -38,14 +39,10 @@ def _draw(
     own = slice(np.searchsorted(starts, shard.start, "right") - 1, np.searchsorted(starts, shard.end))
     documents = np.column_stack([starts[own] - shard.start + low, hashes[own]])
     heaps = np.sort(sampling.draw(units, low, high, word_of, documents, count))
-    return enumerate(
-        np.split(np.array([heaps >> 32, (heaps & 0xFFFFFFFF) + shard.start]), bounds[1:-1], axis=1)
-    )
+    return enumerate((own >> 32, (own & 0xFFFFFFFF) + shard.start) for own in np.split(heaps, bounds[1:-1]))
 
 
-def _winners(
-    count: int, bounds: list[int], block: int, payloads: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
+def _winners(count: int, bounds: list[int], block: int, payloads: list[Any]) -> tuple[np.ndarray, np.ndarray]:
     """The offsets and words with the lowest distinct lots."""
     drawn = np.concatenate(payloads, axis=2)
     lots, offsets = np.take_along_axis(drawn, np.lexsort(drawn[::-1])[None], axis=2)
@@ -56,16 +53,15 @@ def _winners(
 
 def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarray, np.ndarray]) -> Blocks:
     offsets, words, lengths = picks
-    quotes = quote(stream, offsets, lengths).append_column("word_id", pa.array(words))
-    return (
-        (block, quotes.filter((words >= low) & (words < high)))
-        for block, (low, high) in enumerate(pairwise(bounds))
-    )
+    quotes = quote(stream, offsets, lengths)
+    texts = (quotes[name].combine_chunks() for name in SCHEMAS["examples"].names[1:])
+    return by_block(np.searchsorted(bounds, words, "right") - 1, len(bounds) - 1, words, *texts)
 
 
-def _write(out: str, block: int, payloads: list[pa.Table]) -> int:
+def _write(out: str, block: int, payloads: list[Any]) -> int:
     texts = ["word_id", "before", "match", "after"]  # a passage that is repeated is quoted once
-    quotes = pa.concat_tables(payloads).group_by(texts, use_threads=False).aggregate([("document", "min")])
+    quotes = pa.concat_tables(pa.table(list(own), SCHEMAS["examples"].names) for own in payloads)
+    quotes = quotes.group_by(texts, use_threads=False).aggregate([("document", "min")])
     quotes = quotes.rename_columns({"document_min": "document"}).sort_by(
         [(name, "ascending") for name in texts]
     )

@@ -7,6 +7,7 @@ every executor holds all the lists, and each task searches them for its share of
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -29,12 +30,11 @@ def _by_tiles(
 ) -> Blocks:
     tiles = tasks * math.ceil(lists.words / cosine.TILE / tasks)
     heaps = search_tiles(lists, scaled, size, tiles, range(task, tiles, tasks))
-    return enumerate(np.split(heaps, bounds[1:-1]))
+    return enumerate(zip(np.split(heaps, bounds[1:-1])))
 
 
-def _write(
-    out: str, table: str, by_cosine: bool, bounds: list[int], block: int, heaps: list[np.ndarray]
-) -> int:
+def _write(out: str, table: str, by_cosine: bool, bounds: list[int], block: int, payloads: list[Any]) -> int:
+    heaps = [own for (own,) in payloads]
     best = np.sort(np.hstack(heaps))[:, : heaps[0].shape[1]]
     words, ranks = np.nonzero(best != NONE)
     costs, others = np.divmod(best[words, ranks], 1 << 32)
@@ -47,7 +47,7 @@ def _write(
 def _by_range(
     out: str, table: str, by_cosine: bool, search: Callable[..., np.ndarray], bounds: list[int], block: int
 ) -> int:
-    return _write(out, table, by_cosine, bounds, block, [search(*bounds[block : block + 2])])
+    return _write(out, table, by_cosine, bounds, block, [(search(*bounds[block : block + 2]),)])
 
 
 def check_size(words: int, settings: NeighbourSettings) -> None:

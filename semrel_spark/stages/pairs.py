@@ -35,7 +35,7 @@ def _count(job: Job, shard: Shard) -> Blocks:
         starts, offsets = windows.list_offsets(text, low, high, job.words)
         bounds, bases = np.array(job.bounds), slot_numbers * job.width
         data, cuts = windows.count_rows(text, starts, offsets, bounds, weights, bases, job.width)
-        yield from enumerate(np.split(data, cuts[1:-1]))
+        yield from enumerate(zip(np.split(data, cuts[1:-1])))
 
 
 def _total(out: str, job: Job, block: int, payloads: list[Any]) -> PairFacts:
@@ -45,7 +45,7 @@ def _total(out: str, job: Job, block: int, payloads: list[Any]) -> PairFacts:
     # A threshold of 1.25 is 2 for the commonest quarter of the words, which have contexts to spare.
     least, share = divmod(float(job.settings.min_count), 1)
     stricter = round(share * job.words)
-    data, cursors = np.concatenate(payloads), np.cumsum([0, *map(len, payloads[:-1])])
+    (data,), cursors = joined(payloads), np.cumsum([0, *(len(run) for (run,) in payloads[:-1])])
     by_word: list[list[np.ndarray]] = []
 
     def batches() -> Iterator[dict[str, np.ndarray]]:

@@ -4,26 +4,21 @@ The rows go on to `collocations`, which scores them, and to `merges`, which pick
 """
 
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import batched
 
-import numpy as np
 import pyarrow as pa
 
 from semrel_spark.corpus.stream import Shard, Stream
 from semrel_spark.engine import spread
 from semrel_spark.engine.cluster import Blocks, Cluster, by_block, joined
+from semrel_spark.engine.shuffle import Columns
 from semrel_spark.method import thresholds, usage
 from semrel_spark.method.sequences import load_level
 from semrel_spark.store import files
 from semrel_spark.store.facts import LexiconFacts, NgramFacts, PhraseFacts, summed
 from semrel_spark.store.tables import Output, arrays
 
-
-class _Payload(NamedTuple):
-    """What one shard saw of one block's phrases of one length."""
-
-    tallies: Any  # for `spread.total`
-    ways: tuple[np.ndarray, ...]  # the fields of `usage.Ways`
+_COLUMNS = spread.COLUMNS + len(usage.Ways._fields)  # of a payload, for each length
 
 
 def _observe(stream: Stream, ngrams: Output[NgramFacts], blocks: int, shard: Shard) -> Blocks:
@@ -31,7 +26,7 @@ def _observe(stream: Stream, ngrams: Output[NgramFacts], blocks: int, shard: Sha
     span = (shard.start - margin, shard.end + 2 * margin + 1)
     terms, forms = stream.load(*span), stream.load(*span, "form_id")
     counter = spread.Spread(stream, shard, terms, margin)
-    payloads: list[dict[int, _Payload]] = [{} for _ in range(blocks)]
+    payloads: list[Columns] = [()] * blocks
     by_length = usage.find(terms, forms, margin, margin + shard.end - shard.start, stream.lexicon, ngrams)
     for length, found in by_length.items():
         size = len(load_level(ngrams.folder, length).keys)
@@ -41,7 +36,7 @@ def _observe(stream: Stream, ngrams: Output[NgramFacts], blocks: int, shard: Sha
             by_block(ways.nodes % blocks, blocks, *ways),
             strict=True,
         ):
-            payloads[block][length] = _Payload(tallies, own)
+            payloads[block] += tallies + own
     return enumerate(payloads)
 
 
@@ -53,15 +48,16 @@ def _describe(
     min_count: float,
     min_documents: float,
     block: int,
-    payloads: list[dict[int, _Payload]],
+    payloads: list[Columns],
 ) -> PhraseFacts:
     describer = usage.Describer(lexicon, ngrams, language)
+    by_length = zip(*(batched(own, _COLUMNS, strict=True) for own in payloads), strict=True)
     every = pa.concat_tables(
         describer.rows(
-            *spread.total([own[length].tallies for own in payloads]),
-            usage.Ways(*joined(own[length].ways for own in payloads)),
+            *spread.total([own[: spread.COLUMNS] for own in sent]),
+            usage.Ways(*joined(own[spread.COLUMNS :] for own in sent)),
         )
-        for length in payloads[0]
+        for sent in by_length
     )
     documents, counts = arrays(every, "documents", "count")
     table = every.filter(thresholds.in_enough_documents(documents, counts, min_documents, min_count))

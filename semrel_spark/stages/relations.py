@@ -32,14 +32,14 @@ def _observe(stream: Stream, merges: Output[Facts], sources: Sources, blocks: in
     keys, counts = cues.count(stream, merges, sources, shard)
     defined = abbreviations.definitions(stream, shard)
     cuts = np.searchsorted(keys, _bounds(sources, blocks) * 2 * CUES)
-    return enumerate(((keys[low:high], counts[low:high]), defined) for low, high in pairwise(cuts))
+    return enumerate((keys[low:high], counts[low:high], *defined) for low, high in pairwise(cuts))
 
 
 def _judge(
     out: str, sources: Sources, model: Model, weighs: bool, blocks: int, block: int, payloads: list[Any]
 ) -> int:
     first, last = _bounds(sources, blocks)[block : block + 2]
-    keys, sums = joined(counted for counted, _ in payloads)
+    keys, sums = joined(own[:2] for own in payloads)
     counts = np.zeros((last - first, 2, CUES), np.int32)
     np.add.at(counts.reshape(-1), keys - first * 2 * CUES, sums.astype(np.int32))
     probabilities = np.empty((last - first, len(CLASSES)))
@@ -54,8 +54,9 @@ def _judge(
     judged = kinds.of_pairs(sources.pairs.keys[first:last], distances, probabilities, known.spellings, words)
     entries = load_vocabulary(sources.lists.vocabulary).units[: len(words)].tolist()
     definitions: abbreviations.Definitions = Counter()
-    for _, seen in payloads:
-        definitions.update(seen)
+    for *_, terms, longs, times in payloads:
+        pairs = zip(terms.tolist(), longs.to_pylist(), strict=True)
+        definitions.update(dict(zip(pairs, times.tolist(), strict=True)))
     defined = kinds.of_abbreviations(
         abbreviations.weigh(definitions, dict(zip(entries, range(len(words)), strict=True)), known.counts),
         words,
