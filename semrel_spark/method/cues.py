@@ -21,6 +21,7 @@ from semrel_spark.store.tables import Output
 from semrel_spark.store.worker_cache import kept
 
 _REACH = relations.GAP + 2  # positions beyond a shard
+_AT_ONCE = 1 << 19  # words; the kernel makes room for far more cues than it finds
 
 
 @kept(lambda lexicon: lexicon.facts.rows)
@@ -69,5 +70,6 @@ def count(
     by_code = np.append(classes[entries], np.arange(relations.CONTENT + 1, dtype=np.int8))
     starts = np.flatnonzero(text[low:high].view(np.uint32) < words) + low
     text = np.append(text, np.full(_REACH, windows.EDGE, np.int32))
-    keys = relations.cues(text, starts, by_code, pairs.sketches, pairs.table)
+    chunks = np.array_split(starts, len(starts) // _AT_ONCE + 1)
+    keys = np.concatenate([relations.cues(text, own, by_code, pairs.sketches, pairs.table).copy() for own in chunks])
     return tally.sum_runs(np.sort(keys), np.empty(0, np.int64))

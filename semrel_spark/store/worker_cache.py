@@ -16,7 +16,7 @@ import xxhash
 
 from semrel_spark.store import mapped
 
-LARGE = 128 << 20  # bytes
+LARGE = 32 << 20  # bytes
 
 _folder: list[Path] = []  # empty outside a task
 _mapped: dict[Path, Any] = {}
