@@ -230,6 +230,14 @@ def test_examples_are_whole_plain_sentences(build):
     assert len(result.examples("ferry", 9)) == 5
 
 
+def test_a_czech_example_has_its_subject(build):
+    good = "Babička viděla na louce za vesnicí koně a krávy."
+    texts = ["Viděla na louce za vesnicí koně a krávy babičky.", "Babička a kůň a kráva na louce za vesnicí."]
+    filler = "Babičce a babičku s babičkou, babičky."
+    result = build([*texts, good, filler], {"text.lang": "cs", "examples.count": 1, "phrases.merge": False})
+    assert ["".join(line[:3]) for line in result.examples("louka")] == [good]
+
+
 def test_a_sketch_asks_less_of_less_text(real):
     assert min(row.count for row in real.sketch("war")) == 3
     assert {row.documents for row in real.sketch("war", where=["file~^1942"])} == {1}

@@ -25,6 +25,7 @@ class Wordlists:
     particles: Words = ()  # with adverbs that stand for a place, a time or a degree
     content: Words = ()  # forms that are no stop words, though a lemmatiser takes them for one
     infinitives: Words = ()  # their endings. A form that follows articles is no form of a verb
+    adverbs: Words = ()  # their endings
     negations: Words = ()  # prefixes that make no new verb
     coordinators: Words = ()  # `and` and `or`
     titles: Words = ()  # abbreviations that stand before a name

@@ -71,5 +71,7 @@ def count(
     starts = np.flatnonzero(text[low:high].view(np.uint32) < words) + low
     text = np.append(text, np.full(_REACH, windows.EDGE, np.int32))
     chunks = np.array_split(starts, len(starts) // _AT_ONCE + 1)
-    keys = np.concatenate([relations.cues(text, own, by_code, pairs.sketches, pairs.table).copy() for own in chunks])
+    keys = np.concatenate(
+        [relations.cues(text, own, by_code, pairs.sketches, pairs.table).copy() for own in chunks]
+    )
     return tally.sum_runs(np.sort(keys), np.empty(0, np.int64))

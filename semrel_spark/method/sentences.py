@@ -23,10 +23,11 @@ _PLAIN = [*SENTENCE_ENDS, *",-\u060c\u3001\uff0c"]
 _SHORTEST, _LONGEST = 8, 18  # words that cost nothing
 _RARE = 1 / 400_000  # of the corpus's words
 _NEAR = 3  # tokens
+_CASES = 3  # forms that a word has by letter case alone
 
 
 class Tokens(NamedTuple):
-    forms: pa.Table  # distinct, as from `Text.describe`
+    forms: pa.Table  # distinct, as from `Text.describe`, and with `variety`: how many forms the term has
     rows: np.ndarray  # each token's row of those
     glued: np.ndarray
     lengths: np.ndarray  # of each hit, which starts in the column REACH
@@ -83,6 +84,29 @@ def company(tokens: Tokens, found: Sentences, hits: int) -> tuple[np.ndarray, np
     return terms[best] * (scores[best] > 0), scores[best]
 
 
+def _lacks_clause(tokens: Tokens, inside: np.ndarray, language: Language) -> np.ndarray:
+    """Whether there is no verb, or nothing like a subject before the first verb or preposition.
+
+    A Czech or Italian sentence leaves out a subject that is known from the one before. An article, a name
+    or a word that inflects may be one. Verbs and adverbs are known by their endings, where those are listed.
+    """
+    lists, is_word = language.lists, tokens.column("kind") == WORD
+    if not lists.infinitives:
+        return np.zeros(len(inside), np.bool_)
+
+    def among(words: tuple[str, ...]) -> np.ndarray:
+        return tokens.among([*map(language.key, words)], "term")
+
+    def ends_in(endings: tuple[str, ...]) -> np.ndarray:
+        return tokens.matching(f"^\\p{{Ll}}.*({'|'.join(endings)})(/.*)?$", "label") & is_word & bool(endings)
+
+    is_verb = inside & (ends_in(lists.infinitives) | among(lists.auxiliaries))
+    too_late = np.logical_or.accumulate(is_verb | inside & among(lists.adpositions), axis=1)
+    inflects = (tokens.column("variety") > _CASES) & ~ends_in(lists.adverbs)
+    is_subject = among(lists.articles) | is_word & (inflects | tokens.matching(r"^\p{Lu}", "label"))
+    return np.asarray(~(inside & is_subject & ~too_late).any(axis=1) | ~is_verb.any(axis=1))
+
+
 def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words: int) -> np.ndarray:
     columns, kinds, lists = np.arange(tokens.rows.shape[1]), tokens.column("kind"), language.lists
     inside = (columns >= found.lows[:, None]) & (columns < found.highs[:, None])
@@ -112,6 +136,7 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         (0.5, count(is_first & tokens.among([*map(language.key, pointing)], "term"))),
         (0.3, count(others & tokens.among([*map(language.key, lists.pronouns + lists.determiners)], "term"))),
         (0.4, count(others & tokens.among([*map(language.key, linking)], "term"))),
+        (1.5, _lacks_clause(tokens, inside, language)),
         (0.7, np.maximum(count(inside & tokens.among(SENTENCE_ENDS)) - 1, 0)),  # it trails off
         # The word is part of a name or a title.
         (2.0, count(is_hit & ~is_first & has_capital & tokens.matching(r"^\p{Ll}", "label")) > 0),

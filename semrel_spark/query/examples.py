@@ -22,7 +22,9 @@ def best(store: Stored, found: Hits, n: int) -> Lines:
         return Lines((), total)
     starts, ends, partners = found = concordance.sample(found, max(_JUDGED, n))
     offsets = starts[:, None] + np.arange(-sentences.REACH, sentences.REACH + (ends - starts).max())
-    tokens = sentences.Tokens(*text.describe(text.forms_at(offsets)), text.glued_at(offsets), ends - starts)
+    forms, rows = text.describe(text.forms_at(offsets))
+    forms = forms.append_column("variety", [text.varieties[forms["term_id"].to_numpy()]])
+    tokens = sentences.Tokens(forms, rows, text.glued_at(offsets), ends - starts)
     bounds = sentences.find(tokens)
     lows, highs = offsets[:, 0] + bounds.lows, offsets[:, 0] + bounds.highs
     company, typical = sentences.company(tokens, bounds, total)

@@ -173,6 +173,11 @@ class Text:
         return np.asarray(self._store.stored("forms").read(["term_id"])[0].to_numpy())
 
     @cached_property
+    def varieties(self) -> np.ndarray:
+        """By term: how many forms it has."""
+        return np.bincount(self.term_of)
+
+    @cached_property
     def forms(self) -> pa.ChunkedArray:
         return pa.chunked_array([self._store.stored("forms").read(["form"])[0].combine_chunks()])
 
