@@ -32,12 +32,14 @@ def main() -> None:
         own = (matrix(part.read(vectors.COLUMNS)) @ queries).tocoo()
         products[own.row, own.col] = own.data
     products[drawn, np.arange(len(drawn))] = 0
+    searched = result.stored("nearest" if "nearest" in result.tables else "neighbours")  # before any weighing
     for n in (10, 50):
         found = wanted = 0
         for word, own in zip(drawn, products.T, strict=True):
             best = np.argpartition(-own, n)[:n]
             best = best[own[best] > 0]
-            found += int((own[result.neighbours_of(word)[0][:n]] >= own[best].min(initial=1 << 30)).sum())
+            listed = searched.rows_of([word])["neighbour_id"].to_numpy()
+            found += int((own[listed[:n]] >= own[best].min(initial=1 << 30)).sum())
             wanted += len(best)
         print(f"Of the exact first {n}: {found / wanted:.2%}")
 

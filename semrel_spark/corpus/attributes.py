@@ -29,10 +29,19 @@ def load_terms(lexicon: Output[LexiconFacts]) -> Terms:
 
 
 @_kept
+def load_whole_forms(lexicon: Output[LexiconFacts]) -> pa.StringArray:
+    """By id. In a tagged corpus, each has its lemma and tag after tabs."""
+    return lexicon.table("forms").read(["form"])["form"].combine_chunks()
+
+
+@_kept
+def _load_untagged_forms(lexicon: Output[LexiconFacts]) -> pa.StringArray:
+    return pc.replace_substring_regex(load_whole_forms(lexicon), "\t.*", "")
+
+
 def load_forms(lexicon: Output[LexiconFacts]) -> pa.StringArray:
     """Forms as written, by id, without the lemma and tag that the corpus gave them."""
-    forms = lexicon.table("forms").read(["form"])["form"].combine_chunks()
-    return pc.replace_substring_regex(forms, "\t.*", "") if lexicon.facts.tagged else forms
+    return (_load_untagged_forms if lexicon.facts.tagged else load_whole_forms)(lexicon)
 
 
 @_kept
@@ -94,8 +103,7 @@ def load_term_of(lexicon: Output[LexiconFacts]) -> np.ndarray:
 @_kept
 def load_tags(lexicon: Output[LexiconFacts]) -> pa.StringArray:
     """By form: the tag that the corpus gave it."""
-    forms = lexicon.table("forms").read(["form"])[0].combine_chunks()
-    return pc.replace_substring_regex(forms, "^[^\t]*(?:\t[^\t]*\t([^\t]*).*)?", r"\1")
+    return pc.replace_substring_regex(load_whole_forms(lexicon), "^[^\t]*(?:\t[^\t]*\t([^\t]*).*)?", r"\1")
 
 
 @_kept

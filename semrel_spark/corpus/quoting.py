@@ -92,28 +92,29 @@ def passage(corpus: Output[CorpusFacts], start: int, length: int) -> str:
     return "".join(words).lstrip() + " \u2026" * (length > _PASSAGE)
 
 
-def quote(stream: Stream, offsets: np.ndarray, lengths: np.ndarray) -> pa.Table:
+def quote(stream: Stream, written: pa.StringArray, offsets: np.ndarray, lengths: np.ndarray) -> pa.Table:
     """For matches at ascending offsets, `lengths` tokens long: before, match, after and document.
 
-    A quotation stays inside its sentence. A text that follows a space begins with that space.
+    `written` are the forms by id. A quotation stays inside its sentence. A text that follows a space begins
+    with that space.
     """
     span = int(offsets[0]) - WIDTH, int(offsets[-1]) + WIDTH + int(lengths.max())
-    ids, glued = stream.load(*span, "form_id"), stream.glued(*span)
-    forms = as_quoted(stream.lexicon.table("forms").read(["form"])[0].combine_chunks())
-    ends_sentence = np.array(pc.is_in(forms, pa.array(SENTENCE_ENDS)))
-
-    spaced = spacings(forms)
+    around = (offsets - span[0])[:, None] + np.arange(-WIDTH, WIDTH + lengths.max())
+    ids, glued = stream.load(*span, "form_id")[around].ravel(), stream.glued(*span)[around].ravel()
+    used = pa.array(ids).dictionary_encode()
+    forms, rows = as_quoted(written.take(used.dictionary)), used.indices.to_numpy()
+    ends_sentence, spaced = np.array(pc.is_in(forms, pa.array(SENTENCE_ENDS)))[rows], spacings(forms)
 
     def text(at: np.ndarray, wanted: np.ndarray) -> pa.Array:
         at = at[wanted]
-        return spell(spaced, ids[at], glued[at], wanted.sum(axis=1))
+        return spell(spaced, rows[at], glued[at], wanted.sum(axis=1))
 
-    starts = (offsets - span[0])[:, None]
+    starts = np.arange(WIDTH, around.size, around.shape[1])[:, None]
     before, after = starts + np.arange(-WIDTH, 0), starts + lengths[:, None] + np.arange(WIDTH)
     inside = starts + np.arange(lengths.max())
-    stops_before = (ids[before] <= BREAK) | ends_sentence[ids[before]]
+    stops_before = (ids[before] <= BREAK) | ends_sentence[before]
     stops_after = ids[after] <= BREAK
-    stops_after[:, 1:] |= ends_sentence[ids[after[:, :-1]]]
+    stops_after[:, 1:] |= ends_sentence[after[:, :-1]]
     return pa.table(
         {
             "before": text(before, ~np.logical_or.accumulate(stops_before[:, ::-1], axis=1)[:, ::-1]),

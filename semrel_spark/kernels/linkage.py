@@ -63,7 +63,7 @@ def adjacency(
     """Each word's edges as compressed rows of (other word, value)."""
     ends = np.zeros(words + 2, np.int64)
     ends[2:] = np.cumsum(np.bincount(firsts, minlength=words) + np.bincount(seconds, minlength=words))
-    links = np.empty((2 * len(values), 2), np.int64)
+    links = np.empty((2 * len(values), 2), values.dtype)
     for edge in range(len(values)):
         for word, other in ((firsts[edge], seconds[edge]), (seconds[edge], firsts[edge])):
             links[ends[word + 1], 0], links[ends[word + 1], 1] = other, values[edge]

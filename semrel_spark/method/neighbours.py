@@ -18,6 +18,7 @@ from semrel_spark.store.worker_cache import kept
 
 # Of the approximate search: the words listed for a context, those that a word may meet, and those scored.
 _DEPTH, _BUDGET, _CANDIDATES = 4000, 300_000, 256
+_ENOUGH_FOR = 450_000  # words; with more, all three grow in step, which keeps the recall
 _SCALED_AT_ONCE = 2000  # words
 
 
@@ -72,9 +73,13 @@ def _load_scaled(lists: Lists, scaled: Output[Facts]) -> Vectors:
     return load_vectors(lists)._replace(weights=_scaled_weights(lists, scaled))
 
 
+def _grown(limit: int, lists: Lists) -> int:
+    return limit * max(lists.words, _ENOUGH_FOR) // _ENOUGH_FOR
+
+
 @_kept
 def _load_postings(lists: Lists, scaled: Output[Facts]) -> tuple[np.ndarray, np.ndarray]:
-    return candidates.heaviest(*_load_scaled(lists, scaled), _DEPTH)
+    return candidates.heaviest(*_load_scaled(lists, scaled), _grown(_DEPTH, lists))
 
 
 def probe(lists: Lists, size: int, tiles: int, tile: int, probed: np.ndarray) -> np.ndarray:
@@ -98,7 +103,8 @@ def search_tiles(lists: Lists, scaled: Output[Facts], size: int, tiles: int, own
 def search_candidates(lists: Lists, scaled: Output[Facts], size: int, first: int, last: int) -> np.ndarray:
     """The `size` nearest of a range of words by cosine, approximately. See `kernels.candidates`."""
     found, index = _load_scaled(lists, scaled), _load_postings(lists, scaled)
-    return candidates.nearest(first, last, *found, *index, _BUDGET, max(_CANDIDATES, 4 * size), size)
+    budget, scored = _grown(_BUDGET, lists), max(_grown(_CANDIDATES, lists), 4 * size)
+    return candidates.nearest(first, last, *found, *index, budget, scored, size)
 
 
 @_kept

@@ -35,13 +35,14 @@ def sorted_edges(words: np.ndarray, others: np.ndarray, distances: np.ndarray) -
     # Distances are whole numbers or multiples of 2^-30, so one integer holds a distance and its row.
     steps = distances[order] * (ONE**2 if distances.max(initial=0) <= 1 else 1)
     order = order[np.sort(steps.astype(np.int64) << 32 | np.arange(len(order))) & 0xFFFFFFFF]
-    return Edges(pairs[order] >> 32, pairs[order] & 0xFFFFFFFF, distances[order])
+    pairs = pairs[order]
+    return Edges((pairs >> 32).astype(np.int32), pairs.astype(np.int32), distances[order])
 
 
 def _average_joins(words: int, edges: Edges, farthest: float, whole: int, field_size: int) -> Edges:
-    similarities = np.rint((farthest - edges.distances) * whole).astype(np.int64)
+    similarities = np.rint((farthest - edges.distances) * whole).astype(np.int32)
     starts, links = linkage.adjacency(words, edges.firsts, edges.seconds, similarities)
-    weighted = np.empty_like(links)
+    weighted = np.empty(links.shape, np.int64)  # to be summed
 
     def grow(fields: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         linkage.favour(starts, links, fields, _INSIDE, weighted)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from semrel_spark.corpus.attributes import load_whole_forms
 from semrel_spark.corpus.quoting import quote, trimmed
 from semrel_spark.corpus.stream import Shard, Stream
 from semrel_spark.engine.cluster import Blocks, Cluster, balanced_ranges, by_block, joined
@@ -53,7 +54,7 @@ def _winners(count: int, bounds: list[int], block: int, payloads: list[Any]) -> 
 
 def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarray, np.ndarray]) -> Blocks:
     offsets, words, lengths = picks
-    quotes = quote(stream, offsets, lengths)
+    quotes = quote(stream, load_whole_forms(stream.lexicon), offsets, lengths)
     texts = (quotes[name].combine_chunks() for name in SCHEMAS["examples"].names[1:])
     return by_block(np.searchsorted(bounds, words, "right") - 1, len(bounds) - 1, words, *texts)
 
