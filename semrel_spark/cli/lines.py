@@ -64,25 +64,24 @@ def lines(
     as_json: AsJson = False,
 ) -> None:
     """A concordance: every use of a word, a phrase or a pattern, with the text around it."""
-    result = load_for(folder, None if cql.is_query(query) else query)
+    result = load_for(folder, None if cql.is_query(query) else query, to_search=True)
     concordance.require_quotations(result)
     refuse_options(context, ["every", "sort", "sample", "seed"] * best, "--examples")
     refuse_options(context, ["n"] * every, "--all")
     refuse_options(context, ["as_json"] * bool(out), "--out")
     if (sample or seed is not None) and not n and (every or out):
         raise UserError("Give the size of the sample with -n.")
-    found = search.find(
-        result, query, search.Search(where, near, alone, relation, collocate, word_class, sense, form)
-    )
+    only = search.Search(where, near, alone, relation, collocate, word_class, sense, form)
+    n, seed = n or (5 if best else None if every or out else 50), 0 if sample and seed is None else seed
+    found, total = search.first(result, query, only, None if best or sort or seed is not None else n)
     if best:
-        tables = iter([examples.best(result, found, n or 5).to_arrow()])
+        tables = iter([examples.best(result, found, n or 0).to_arrow()])
     else:
-        n, seed = n or (None if every or out else 50), 0 if sample and seed is None else seed
         tables = concordance.batches(result, found, n, sort, seed)
     if out:
         save(out, tables)
         return
-    shown = concordance.as_lines(tables, len(found.starts))
+    shown = concordance.as_lines(tables, total)
     if as_json:
         show_json({"total": shown.total, "lines": shown})
         return

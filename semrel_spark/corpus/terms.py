@@ -52,12 +52,13 @@ class TermIndex:
 
     @functools.cached_property
     def terms(self) -> pa.Table:
-        return self._stored_terms.read()
+        """In one piece, since `take` would join the pieces at every call."""
+        return self._stored_terms.read().combine_chunks()
 
     @functools.cached_property
     def labels(self) -> pa.Array:
-        """By term. In one piece, since `take` would join the pieces at every call."""
-        return self.terms["label"].combine_chunks()
+        """By term."""
+        return self.terms["label"].chunk(0)
 
     def term(self, number: int) -> dict[str, Any]:
         """One row of `terms`."""

@@ -154,8 +154,8 @@ class Result(Stored):
         the fields of `Search`.
         """
         concordance.require_quotations(self)
-        found = search.find(self, query, Search(**only))
-        return concordance.as_lines(concordance.batches(self, found, n, sort, seed), len(found.starts))
+        found, total = search.first(self, query, Search(**only), None if sort or seed is not None else n)
+        return concordance.as_lines(concordance.batches(self, found, n, sort, seed), total)
 
     def examples(self, word: str, n: int | None = None, **only: Any) -> Lines:
         """Whole sentences that suit a dictionary, best first, for anything that `lines` finds.

@@ -96,7 +96,17 @@ def find(store: Stored, query: str, search: Search) -> Hits:
         found = sketch.hits_of_row(store, found, search.relation, search.collocate)
     if search.sense is not None:
         found = _in_sense(store, query, found, search.sense)
-    ids = store.text.documents[1]
-    if (np.diff(ids[ids >= 0]) > 0).all():  # a rerun may have read the files in another order
+    if store.text.is_in_order:
         return found
     return found.take(np.argsort(store.text.documents_at(found.starts), kind="stable"))
+
+
+def first(store: Stored, query: str, search: Search, n: int | None) -> tuple[Hits, int]:
+    """At least the first `n` hits of `find`, and how many there are. For one word, its count tells that."""
+    is_plain = search == Search() and not cql.is_query(query) and store.text.is_in_order
+    if n is not None and is_plain and len(terms := entries.known_terms(store, query)) == 1:
+        total = store.term_index.term(terms[0])["count"]
+        starts = store.text.scan_first(store.text.term_of == terms[0], min(max(n, 0), total))
+        return Hits(starts, starts + 1, starts), total
+    found = find(store, query, search)
+    return found, len(found.starts)

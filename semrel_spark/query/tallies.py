@@ -17,6 +17,8 @@ from semrel_spark.store.tables import lists
 
 type _Finder = Callable[[np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 
+_RUN_COST = 20_000  # loading a run of documents by itself takes as long as this many more tokens
+
 
 class Tally(NamedTuple):
     counts: np.ndarray
@@ -33,12 +35,21 @@ def _stretches(
         own = slice(np.searchsorted(starts, start, "right") - 1, np.searchsorted(starts, end + margin))
         if chosen is None:
             yield text.stream.load(start, end + margin, ids), end - start
-        elif chosen[documents[own]].any():
-            kept = np.repeat(
-                chosen[documents[own]], np.diff(np.maximum(starts[own], start), append=end + margin)
+        elif (is_chosen := chosen[documents[own]]).any():
+            bounds = np.append(np.maximum(starts[own], start), end + margin)
+            lows, highs = (
+                bounds[np.flatnonzero(np.diff(is_chosen, prepend=False, append=False))].reshape(-1, 2).T
             )
-            tokens = text.stream.load(start, end + margin, ids)[kept]
-            yield np.append(tokens, np.int32(DOCUMENT)), int(kept[: end - start].sum())
+            if len(lows) * _RUN_COST < end - start:
+                runs = [
+                    text.stream.load(*run, ids) for run in zip(lows.tolist(), highs.tolist(), strict=True)
+                ]
+            else:
+                runs = [text.stream.load(start, end + margin, ids)[np.repeat(is_chosen, np.diff(bounds))]]
+            yield (
+                np.concatenate([*runs, np.full(1, DOCUMENT, np.int32)]),
+                int((highs.clip(max=end) - lows.clip(max=end)).sum()),
+            )
 
 
 def _count(stretches: Iterator[tuple[np.ndarray, int]], size: int, find: _Finder) -> Tally:

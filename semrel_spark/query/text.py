@@ -90,6 +90,7 @@ class Text:
         self._store, self._corpus = store, store.stages["corpus"]
         self._corpus.read_file("segments.json")
         self._record, self._open = functools.cache(self._read_record), functools.cache(self._open_segment)
+        self._map = functools.cache(self._read_map)
         self.stream = _CheckedStream(
             self._corpus, store.stages["lexicon"], self._open, functools.cache(self._read_arcs)
         )
@@ -150,12 +151,14 @@ class Text:
             np.frombuffer(content, np.uint16, size),
             np.frombuffer(content, np.uint8, -1, 2 * size),
         )
-        forms = files.arrow_in(self.stream.lexicon.read_file(f"maps/{number}"))
         folder, _, name = self.segments[number].uri.rpartition("/")
         rare = Rare(*np.empty((2, 0), np.int32))
         if f"{name}.rare" in self._record(folder):
             rare = Rare.of(files.arrow_in(self._read(number, ".rare")))
-        return _Segment(narrow, rare, glued, forms)
+        return _Segment(narrow, rare, glued, self._map(number))
+
+    def _read_map(self, number: int) -> pa.Table:
+        return files.arrow_in(self.stream.lexicon.read_file(f"maps/{number}"))
 
     def _read_arcs(self, number: int) -> pa.Table:
         return files.arrow_in(self._read(number, ".arcs"))
@@ -200,9 +203,9 @@ class Text:
         return near[is_gap], fillings[rows[is_gap]]
 
     def _scan(self, wanted: np.ndarray, number: int) -> np.ndarray:
-        segment = self._open(number)
-        tokens, is_wanted = segment.narrow, wanted[segment.form_ids]
-        rare, ids = segment.rare
+        if not (is_wanted := wanted.take(self._map(number)["form_id"].to_numpy())).any():
+            return np.empty(0, np.int64)
+        tokens, (rare, ids), *_ = self._open(number)
         found = (
             [rare[is_wanted.take(ids)].astype(np.int64) + self.segments[number].start]
             if is_wanted[RARE:].any()
@@ -233,6 +236,14 @@ class Text:
                     found = pool.map(functools.partial(self._scan, wanted), range(len(self.segments)))
                     self._scanned = wanted.copy(), np.concatenate([*found])
             return self._scanned[1].copy()
+
+    def scan_first(self, wanted: np.ndarray, n: int) -> np.ndarray:
+        """The first `n` offsets of `scan`. No more segments are read than it takes."""
+        found = np.empty(0, np.int64)
+        for number in range(len(self.segments)):
+            if len(found) < n:
+                found = np.append(found, self._scan(wanted, number))
+        return found[:n]
 
     def by_segment(self, offsets: np.ndarray) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """Each segment that holds any of these offsets: its number, which they are, and where in it."""
@@ -313,6 +324,12 @@ class Text:
         """In the order of the stream: where each starts, and its id. That is -1 if it has no text."""
         starts, ids = arrays(files.arrow_in(self._corpus.read_file("documents.arrow")), "start", "id")
         return starts, ids
+
+    @property
+    def is_in_order(self) -> bool:
+        """Whether the documents follow their ids. A rerun may have read the files in another order."""
+        ids = self.documents[1]
+        return bool((np.diff(ids[ids >= 0]) > 0).all())
 
     def documents_at(self, offsets: np.ndarray) -> np.ndarray:
         starts, ids = self.documents
