@@ -303,7 +303,7 @@ def test_a_result_without_its_text_says_why(cli, build, result, tmp_path):
     copy = Path(shutil.copytree(result.root, tmp_path / "copy"))
     tokens = next(copy.glob("tokens/*/0.tokens"))
     tokens.write_bytes(b"\x05" + tokens.read_bytes()[1:])
-    assert "is damaged" in cli("lines", copy, "pax")[2]
+    assert "is damaged" in cli("lines", copy, "pax", "--all")[2]
     shutil.rmtree(copy / "tokens")
     assert "`tokens` was not copied" in cli("sketch", copy, "pax")[2]
     assert len(semrel_spark.load(copy).examples("balx")) == 2
