@@ -38,20 +38,12 @@ def test_lookup_takes_any_form(real):
         ("1945", "number.*text.keep_numbers"),
         ("great nation", "merges stage.*phrases.min_npmi"),
         ("nation tariff", "phrases stage"),
+        ("rico", "outside merged phrases such as .*Puerto Rico"),
     ],
 )
 def test_a_missing_word_gets_its_reason(real, word, reason):
     with pytest.raises(UnknownWord, match=reason):
         real.similar(word)
-
-
-def test_a_word_that_phrases_have_used_up_goes_to_the_commonest_of_them(real):
-    assert real.frequency("Porto Rico") > real.frequency("Puerto Rico")
-    assert real.lookup("rico") == "Porto Rico"
-    assert real.similar("rico") == real.similar("Porto Rico")
-    assert "outside merged phrases such as Porto Rico, Puerto Rico" in real.why_missing("rico")
-    assert real.lines("Rico").total > real.lines("Porto Rico").total
-    assert real.lookup("of") is None
 
 
 def test_shared_contexts_account_for_the_whole_similarity(real):

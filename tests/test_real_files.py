@@ -69,6 +69,40 @@ BOOK += "*** END OF THE PROJECT GUTENBERG EBOOK MILL ***\nelectronic works\n"
         ),
         ("a.txt", "one sentence\nand another", {}, "one sentence | and another"),
         ("a.txt", BOOK * 2, {"document": "file"}, "The mill . | The mill ."),
+        (
+            "a.txt",
+            f"First.\n{BOOK}to hear about new eBooks.\nLast.",
+            {"document": "file"},
+            "First . | The mill . | Last .",
+        ),
+        (
+            "a.jsonl",
+            '{"text": ["Good morning", "See you soon", "Thanks"]}',
+            {"unwrap": False},
+            "Good morning | See you soon | Thanks",
+        ),
+        ("a.jsonl", '{"text": ["我喜欢北京。", "好"]}', {"lang": "zh"}, "我 喜欢 北京 。 | 好"),
+        ("a.vert", "The DT the\nmills NNS mill\n", {}, "The\tthe\tDT mills\tmill\tNNS"),
+        (
+            "a.html",
+            "<p><ruby>漢字<rt>かんじ</rt></ruby> 19<sup>th</sup> mill<sup><a href=#2>2</a></sup></p>",
+            {},
+            "漢字 19th mill 2",
+        ),
+        (
+            "a.xml",
+            "<TEI><s><w>A</w><name><w>Prague</w></name><w>mill</w></s><s><forename>Jo</forename><surname>Li</surname></s></TEI>",
+            {},
+            "A Prague mill Jo Li",
+        ),
+        ("a.xml", "<bncDoc><teiHeader>Copyright</teiHeader><wtext><w>Mill</w></wtext></bncDoc>", {}, "Mill"),
+        (
+            "a.xml",
+            '<rss><item><title>Mill</title><description><![CDATA[<p class="a">It&nbsp;<b>grinds</b></p>]]></description></item></rss>',
+            {},
+            "Mill | It grinds",
+        ),
+        ("a.xml", writers.as_mediawiki(["<div>Boxed [[File:A.jpg|thumb|Caption]]</div>"]), {}, "Boxed"),
         ("a.jsonl", json.dumps({"text": BOOK}), {}, "The mill ."),
         (
             "wiki_00",
@@ -175,6 +209,7 @@ def test_what_is_refused(tmp_path, name, content, message):
         ("a.html", "<div>" * 100_000, "nested over"),
         ("a.html", "<p>kůň</p>".encode("cp1250"), "--encoding"),
         ("a.pdf", writers.as_pdf([[]]), "probably a scan"),
+        ("a.xml", '<posts><row Body="The mill"/></posts>', "no text between its tags"),
         ("a.pdf", "no PDF", "damaged"),
         ("a.docx", "no zip", "damaged"),
         ("a.epub", writers.as_zip({"a": "b"}), "damaged"),
@@ -223,6 +258,7 @@ def test_a_multiword_token_is_quoted_as_written(spark, tmp_path):
     settings = TINY | {"examples.count": 1, "phrases.merge": False}
     result = semrel_spark.build(tmp_path / "a.conllu", tmp_path / "out", lang="es", settings=settings)
     assert "".join(result.examples("mercado")[0][:3]) == "Vamos al mercado del."
+    assert [line.match for word in ("a", "el") for line in result.lines(word)] == ["al", "al", "del"]
 
 
 def test_the_litter_of_spark_and_delta_is_passed_over(tmp_path):

@@ -35,10 +35,8 @@ def load_for(folder: str, *words: str | None, to_search: bool = False) -> Result
     result = load(folder)
     if to_search and result.has_text:
         result.text.read_ahead()
-    for word in filter(None, words if result.has_thesaurus else ()):
-        if (entry := result.lookup(word)) and result.why_missing(word):
-            progress(f"{word!r} has no entry of its own. The phrase {entry!r} counts most of its uses.")
-        elif entry and (others := result.homographs(word)):
+    for word in filter(None, words):
+        if result.has_thesaurus and (entry := result.lookup(word)) and (others := result.homographs(word)):
             progress(f"{word!r} is taken as {entry!r}. See also: {', '.join(others)}")
     return result
 
@@ -218,7 +216,7 @@ def show_examples(examples: Sequence[Line], title: str = "", indent: int = 2) ->
 
 
 def _why_one(result: Result, word: str, as_json: bool) -> None:
-    entry = result.lookup(word) if result.has_thesaurus and not result.why_missing(word) else None
+    entry = result.lookup(word) if result.has_thesaurus else None
     others = result.homographs(word) if result.has_thesaurus else []
     forms, examples = (result.forms(entry), result.examples(entry)) if entry else ((), ())
     if entry:

@@ -20,6 +20,7 @@ from semrel_spark.corpus.lemmas import INFLECTS, Paradigms
 from semrel_spark.corpus.stream import BREAK
 
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _PREFIX = 2
 _SHORTEST_VERB = 6  # letters that must follow a negation, if the dictionary knows the verb in neither form
 _AT_ONCE = 5000  # analyses that are held as Python objects
@@ -65,8 +66,10 @@ class _Analyser:
         self._content = frozenset(language.lists.content)
 
     def base(self, spelling: str) -> str:
-        """Without a last hyphen or an English possessive. An abbreviation gets its dot."""
+        """Without a last hyphen, a note's number or an English possessive. An abbreviation gets its dot."""
         language = self.language
+        if spelling[-1] in _RAISED and len(word := spelling.rstrip(_RAISED)) > 2:  # `km²` is a word
+            spelling = word
         if len(spelling) > 1 and spelling[-1] == "-":  # the first member of a German compound
             return spelling[:-1]
         if (

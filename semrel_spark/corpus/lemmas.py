@@ -265,7 +265,10 @@ class Paradigms:
                 if self._language.code == "en"
                 else not word.isupper()
             )
-        return self._language.fold(word) not in self._language.stop_words
+        return (
+            self._language.fold(word) not in self._language.stop_words
+            and word not in self._language.lists.whole
+        )
 
     def check(self) -> dict[str, str]:
         """The lemma of each word that has one."""

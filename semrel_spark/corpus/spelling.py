@@ -31,12 +31,13 @@ _LETTERS = {
 }
 _ARABIC_MARKS = "".join(map(chr, [*range(0x610, 0x61B), 0x640, *range(0x64B, 0x660), 0x670]))
 _HEBREW_MARKS = "".join(c for c in map(chr, range(0x591, 0x5C8)) if unicodedata.category(c) == "Mn")
-_FOLDS: dict[str, Mapping[int, int | None]] = {
+_FOLDS: dict[str, Mapping[int, int | str | None]] = {
     "ar": str.maketrans("\u0622\u0623\u0625\u0671", "\u0627" * 4, _ARABIC_MARKS + _JOINING_CONTROLS),
     "fa": str.maketrans("", "", _ARABIC_MARKS + _JOINING_CONTROLS),
     "ur": str.maketrans("", "", _ARABIC_MARKS),
     "he": str.maketrans("", "", _HEBREW_MARKS),
     "ru": str.maketrans("ёЁ", "еЕ"),
+    "fr": str.maketrans({"œ": "oe", "Œ": "Oe"}),
 }
 
 
@@ -71,7 +72,7 @@ def lowering(code: str) -> Callable[[str], str]:
 
 
 def folding(code: str) -> Callable[[str], str]:
-    """Drops the marks that writers mostly leave out: vowel signs, hamza on alef, the dots of ё."""
+    """Drops what writers often leave out: vowel signs, hamza on alef, the dots of ё, the tie of œ."""
     return methodcaller("translate", _FOLDS[code]) if code in _FOLDS else str
 
 

@@ -15,11 +15,13 @@ from semrel_spark.query.hits import Hits
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.text import Text
+from semrel_spark.store.facts import LexiconFacts
 from semrel_spark.store.tables import ranges
 
 _ORDERS = ("left", "right", "match")
 _SORTED_BY = 3  # tokens
 _PAST_PARTNER = 4  # tokens
+_MOST_PARTS = 4  # of a multiword token, beside the one that is quoted
 _AT_ONCE = 20_000  # lines
 
 
@@ -77,6 +79,19 @@ def spell(text: Text, lows: np.ndarray, highs: np.ndarray) -> pa.Array:
     return quoting.spell(*text.spacings(forms[kept]), text.glued_at(offsets[kept]), lengths)
 
 
+def _with_written_token(text: Text, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One word of a multiword token is quoted as all of it: `el` as `al`. A match of another takes it in."""
+    starts, ends, rows = starts.copy(), ends.copy(), np.flatnonzero(ends - starts == 1)
+    for _ in range(_MOST_PARTS):
+        written = pc.utf8_ltrim(spell(text, starts[rows], ends[rows]), " ")
+        if not len(rows := rows[np.array(pc.equal(written, ""))]):
+            break
+        following = text.forms.take(text.forms_at(ends[rows]))
+        goes_on = text.glued_at(ends[rows]) & (np.array(pc.count_substring(following, "\t")) == 3)
+        starts[rows], ends[rows] = starts[rows] - ~goes_on, ends[rows] + goes_on
+    return starts, ends
+
+
 def quote(store: Stored, found: Hits, lows: np.ndarray, highs: np.ndarray) -> pa.Table:
     """The columns of `Line`, for the text from `lows` up to `highs`."""
     text, (starts, ends, _) = store.text, found
@@ -84,6 +99,9 @@ def quote(store: Stored, found: Hits, lows: np.ndarray, highs: np.ndarray) -> pa
     names = quoting.names_of(store.documents_table.select(["name", "file", "line"]).take(documents)).take(
         owners
     )
+    if store.facts(LexiconFacts).tagged:
+        starts, ends = _with_written_token(text, starts, ends)
+        lows, highs = np.minimum(lows, starts), np.maximum(highs, ends)
     columns = quoting.trimmed(spell(text, lows, starts), spell(text, starts, ends))
     return pa.table(columns | {"after": spell(text, ends, highs), "document": names})
 

@@ -23,7 +23,17 @@ LONGEST = 50  # tokens of a match
 _STRING = r'"((?:[^"\\]|\\.)*)"(%c)?'
 _REPEATS = {"": (1, 1), "?": (0, 1), "*": (0, LONGEST), "+": (1, LONGEST)}
 _LETTERS = r"\pL\pM\pN_"
+_POSIX = {
+    "alpha": r"\pL\pM",
+    "alnum": r"\pL\pM\pN",
+    "upper": r"\p{Lu}",
+    "lower": r"\p{Ll}",
+    "word": _LETTERS,
+    "digit": r"\p{Nd}",
+    "punct": r"\pP\pS",
+}
 _DEEPEST = 20  # parentheses
+_NAMED = 20  # tags
 _AT_ONCE = 1 << 18  # starts
 
 
@@ -35,11 +45,12 @@ class Element(NamedTuple):
 
 def is_query(typed: str) -> bool:
     """Anything else is a word or a phrase."""
-    return bool(re.match(r'\s*(\[\s*[\]!(\w]|"[^"]+")', typed))
+    return bool(re.match(r'[\s(]*(\[\s*[\]!(\w]|"[^"]+")', typed))
 
 
 def _for_any_script(pattern: str) -> str:
-    """RE2 takes `\\w` and `\\b` to mean ASCII only."""
+    """RE2 takes `\\w`, `\\b` and `[:alpha:]` to mean ASCII only."""
+    pattern = re.sub(r"(?<=.)\[:(\w+):]", lambda found: _POSIX.get(found[1], found[0]), pattern)
 
     def widened(found: re.Match[str]) -> str:
         if found[0] in (r"\b", r"\B") or (found[0][0] == "[" and r"\W" in found[0]):
@@ -72,8 +83,6 @@ class _Parser:
 
     def _matching(self, attribute: str, pattern: str, any_case: str | None) -> np.ndarray:
         store, text = self._store, self._store.text
-        if attribute == "tag":
-            store.require_tags()
         values = field_of(text.forms, ("word", "lemma", "tag").index(attribute))
         if attribute == "lemma":
             values = pc.if_else(
@@ -82,6 +91,7 @@ class _Parser:
         if pattern.isalnum() and not any_case:
             return np.array(pc.equal(values, pattern))
         try:  # a space inside a token is stored as a no-break space
+            pc.match_substring_regex(values[:1], pattern)  # or `a)|(b` would undo the brackets put around it
             whole = f"^(?:{_for_any_script(pattern).replace(' ', '\xa0')})$"
             found = np.array(pc.match_substring_regex(values, whole, ignore_case=bool(any_case)))
         except pa.ArrowInvalid as error:
@@ -101,7 +111,13 @@ class _Parser:
         test = self._take(rf"(word|lemma|tag)\s*(!?)=\s*{_STRING}") or self._fail(
             'word, lemma or tag, as in word="x",'
         )
-        return np.asarray(self._matching(test[1], test[3], test[4]) ^ bool(test[2]))
+        if test[1] == "tag":
+            self._store.require_tags()
+        found = self._matching(test[1], test[3], test[4])
+        if test[1] == "tag" and not test[2] and not found.any():
+            tags = filter(None, pc.unique(self._store.term_index.terms["tag"])[:_NAMED].to_pylist())
+            raise UserError(f"No token has a tag like {test[3]!r}. Common tags are {', '.join(tags)}.")
+        return np.asarray(found ^ bool(test[2]))
 
     def _either(self, depth: int) -> np.ndarray:
         found = np.zeros(len(self._store.text.term_of), np.bool_)

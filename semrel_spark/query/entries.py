@@ -1,12 +1,14 @@
 """From a word as typed to its entry, or to the reason why it has none."""
 
 import math
+import re
 import unicodedata
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from semrel_spark.corpus.cutting import Cutter
 from semrel_spark.corpus.language import PUNCTUATION, STOP, WORD
 from semrel_spark.corpus.spelling import unaccented
 from semrel_spark.corpus.terms import Match
@@ -14,8 +16,17 @@ from semrel_spark.errors import UnknownWord
 from semrel_spark.method.phrases import PIECE, Rule
 from semrel_spark.query.stored import Stored
 from semrel_spark.store.facts import LexiconFacts
+lazy from semrel_spark.corpus import tokens  # needs Numba
 
 _NO_ENTRIES = "This result holds collocations only, so it has no entries."
+_PUNCTUATION = re.compile(r"[.,:;!?/()]")
+
+
+def _cut(typed: str, cutter: Cutter) -> list[str]:
+    """Only punctuation needs the tokeniser, which is slow to load."""
+    if _PUNCTUATION.search(typed):
+        return tokens.words_of(typed, cutter)
+    return [form.partition("\t")[0] for form in cutter.split(typed)]
 
 
 def words_in(store: Stored, typed: str) -> list[str]:
@@ -29,9 +40,7 @@ def words_in(store: Stored, typed: str) -> list[str]:
             continue
         pieces = word.replace("_", " ").split() or [word]
         if not store.settings["input"]["tokenised"]:
-            pieces = [
-                form.partition("\t")[0] for piece in pieces for form in index.language.cutter.split(piece)
-            ]
+            pieces = [form for piece in pieces for form in _cut(piece, index.language.cutter)]
         found += pieces
     return found
 
@@ -49,10 +58,35 @@ def terms_of(store: Stored, typed: str) -> list[int]:
 
 
 def known_terms(store: Stored, typed: str) -> list[int]:
-    """`terms_of` words that the corpus must have."""
-    if not (terms := _as_listed(store, typed) or terms_of(store, typed)) or not all(terms):
+    """`terms_of` words that the corpus must have, or those that a list of counts shows in this way."""
+    terms = _as_listed(store, typed) or _as_contracted(store, typed) or terms_of(store, typed)
+    if len(terms) == 1 and not (store.has_thesaurus and store.id_of(typed) is not None):
+        terms = [_as_labelled(store, typed, terms[0])]
+    if not terms or not all(terms):
         raise unknown(store, typed)
     return terms
+
+
+def _as_labelled(store: Stored, typed: str, matched: int) -> int:
+    """The commonest term that is shown as `typed`, unless a commoner one has tokens that are written so."""
+    index = store.term_index
+    labelled = max(pc.index(index.labels, typed.encode(errors="replace").decode()).as_py(), 0)
+    is_written = any(match.exact for match in index.matches([typed])[0])
+    return labelled if labelled and (labelled < matched or not is_written) else matched
+
+
+def _as_contracted(store: Stored, typed: str) -> list[int]:
+    """A tagger cuts words at or beside an apostrophe: `it` `'s`, `did` `n't`. The commonest such cut."""
+    found = re.fullmatch("(\\w+)['\u2019]\\w+", typed)
+    if not found or not store.facts(LexiconFacts).tagged:
+        return []
+    cuts = ([typed[:at], typed[at:]] for at in range(max(found.end(1) - 1, 1), found.end(1) + 2))
+
+    def rarest(words: list[str]) -> int:
+        return min(sum(match.alike for match in own) for own in store.term_index.matches(words))
+
+    best = max([typed], *cuts, key=rarest)
+    return store.term_index.term_ids(best) if len(best) > 1 else []
 
 
 def _as_listed(store: Stored, typed: str) -> list[int]:
@@ -86,7 +120,7 @@ def readings(store: Stored, matches: list[Match]) -> list[int]:
 
 
 def find(store: Stored, typed: str) -> int | None:
-    """The entry of a word or phrase itself: of those that have this form, the one with most such tokens."""
+    """The entry that counts most tokens of a form."""
     if (entry := store.id_of(typed)) is not None:
         return entry
     matches = store.term_index.matches(words_in(store, typed))
@@ -96,21 +130,6 @@ def find(store: Stored, typed: str) -> int | None:
         else [[match.term for match in own] for own in matches]
     )
     return next(iter(_entries_of(store, choices)), None)
-
-
-def _phrases_with(store: Stored, term: int) -> list[int]:
-    """The entries that hold a term, commonest first."""
-    starts, held = store.entry_terms
-    return list(np.unique(np.searchsorted(starts, np.flatnonzero(held == term), "right") - 1).tolist())
-
-
-def lookup(store: Stored, typed: str) -> int | None:
-    """`find`, or for a word that phrases have used up (`Angeles`), the commonest of those phrases."""
-    if (entry := find(store, typed)) is not None:
-        return entry
-    terms = terms_of(store, typed)
-    is_word = len(terms) == 1 and terms[0] and store.term_index.kind(terms[0]) == WORD
-    return next(iter(_phrases_with(store, terms[0])), None) if is_word else None
 
 
 def homographs(store: Stored, typed: str) -> list[int]:
@@ -124,9 +143,15 @@ def homographs(store: Stored, typed: str) -> list[int]:
 
 
 def require(store: Stored, typed: str) -> int:
-    if (word := lookup(store, typed)) is None:
+    if (word := find(store, typed)) is None:
         raise unknown(store, typed)
     return word
+
+
+def _phrases_with(store: Stored, term: int) -> list[str]:
+    """The three commonest entries that hold a term."""
+    starts, held = store.entry_terms
+    return [store.words[i] for i in np.searchsorted(starts, np.flatnonzero(held == term)[:3], "right") - 1]
 
 
 def offers(store: Stored, typed: str) -> list[str]:
@@ -136,7 +161,10 @@ def offers(store: Stored, typed: str) -> list[str]:
     terms = terms_of(store, typed)
     set_aside = len(terms) == 1 and terms[0] and store.term_index.kind(terms[0]) != WORD
     near = [store.words[entry] for entry in homographs(store, typed)]
-    return list(dict.fromkeys(near + ([] if set_aside else near_spellings(store, typed))))
+    if not set_aside:
+        phrases = _phrases_with(store, terms[0]) if len(terms) == 1 else []
+        near += phrases or near_spellings(store, typed)
+    return list(dict.fromkeys(near))
 
 
 def unknown(store: Stored, typed: str) -> UnknownWord:
@@ -202,13 +230,13 @@ def why_left_out(
     if not store.has_thesaurus:
         return f"{seen}. {_NO_ENTRIES}"
     if left and left["count"] >= limits["min_count"]:
+        outside = " outside merged phrases" * (left["count"] < count)
         return (
-            f"{seen}, but in only {left['documents']:,} document{'s' * (left['documents'] != 1)}. The "
-            f"vocabulary stage asks for {_asked(limits['min_documents'])} (vocabulary.min_documents)."
+            f"{seen}, but{outside} in only {left['documents']:,} document{'s' * (left['documents'] != 1)}. "
+            f"The vocabulary stage asks for {_asked(limits['min_documents'])} (vocabulary.min_documents)."
         )
     if left:
-        owners = _phrases_with(store, left["term_id"])[:3]
-        such = f" such as {', '.join(store.words[i] for i in owners)}" if owners else ""
+        such = f" such as {', '.join(phrases)}" if (phrases := _phrases_with(store, left["term_id"])) else ""
         seen += f", but only {left['count']:,} outside merged phrases{such}"
     return f"{seen}. The vocabulary stage asks for {_asked(limits['min_count'])} (vocabulary.min_count)."
 

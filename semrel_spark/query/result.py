@@ -115,11 +115,8 @@ class Result(Stored):
         return documents.skipped(self, n)
 
     def lookup(self, word: str) -> str | None:
-        """The entry that counts most tokens of this form of a word or phrase.
-
-        For a word that hardly occurs outside merged phrases, that is the commonest of those phrases.
-        """
-        found = entries.lookup(self, word)
+        """The entry that counts most tokens of this form of a word or phrase."""
+        found = entries.find(self, word)
         return None if found is None else self.words[found]
 
     def homographs(self, word: str) -> list[str]:
@@ -138,7 +135,7 @@ class Result(Stored):
         return frequencies.ranked(self, of, n, min_count, where)
 
     def why_missing(self, word: str) -> str | None:
-        """The stage and threshold that removed a word; None if it has an entry of its own."""
+        """The stage and threshold that removed a word; None if it has an entry."""
         return entries.why_missing(self, word) if entries.find(self, word) is None else None
 
     def frequency(self, word: str) -> int:

@@ -16,6 +16,7 @@ from semrel_spark.method import measures
 from semrel_spark.method.keyness import SIGNIFICANT
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
+from semrel_spark.query.text import field_of
 from semrel_spark.store.facts import LexiconFacts
 from semrel_spark.store.tables import lists
 lazy from semrel_spark.query import tallies  # needs Numba
@@ -43,7 +44,7 @@ def term_map(own: Stored, other: Stored) -> np.ndarray:
     """For each term of one result, its id in the other, or 0.
 
     The other corpus may have decided otherwise on a lemma or a capital. The term then maps to whatever
-    counts its commonest form there.
+    counts its commonest form there. If only one of the two is tagged, all terms do, where that form occurs.
     """
     mine, theirs = (
         pc.binary_join_element_wise(terms["term"], terms["kind"].cast(pa.string()), " ")
@@ -51,11 +52,14 @@ def term_map(own: Stored, other: Stored) -> np.ndarray:
     )
     mapped = pc.index_in(mine, theirs).fill_null(0).to_numpy().copy()
     forms, others = own.term_index.forms, other.term_index.forms
-    forms = forms.filter(mapped[forms["term_id"].to_numpy()] == 0).sort_by([("count", "descending")])
+    if own.facts(LexiconFacts).tagged == other.facts(LexiconFacts).tagged:
+        forms = forms.filter(mapped[forms["term_id"].to_numpy()] == 0)
+    if other.facts(LexiconFacts).tagged:  # one spelling may have several terms
+        others = others.sort_by([("count", "descending")])
+    forms = forms.sort_by([("count", "descending")])
     terms, firsts = np.unique(forms["term_id"], return_index=True)
-    mapped[terms] = (
-        others["term_id"].take(pc.index_in(forms["form"].take(firsts), others["form"])).fill_null(0)
-    )
+    rows = pc.index_in(field_of(forms["form"].take(firsts), 0), field_of(others["form"], 0))
+    mapped[terms] = pc.coalesce(others["term_id"].take(rows), pa.array(mapped[terms]))
     return mapped
 
 

@@ -1,4 +1,4 @@
-"""Project Gutenberg puts a book between two marked lines. What stands outside them is its licence."""
+"""Project Gutenberg puts a book between two marked lines. A header comes before them, and a licence after."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,10 @@ from collections.abc import Iterable, Iterator
 _NAME = "PROJECT GUTENBERG"
 _START = re.compile(rf"\s*(\*{{3}} ?START OF TH(E|IS) .{{0,12}}{_NAME}|\*END\*? ?THE SMALL PRINT)")
 _END = re.compile(rf"\s*(\*{{3}} ?END OF TH(E|IS) .{{0,12}}{_NAME}|End of (the |this )?Project Gutenberg)")
+_HEADER = re.compile(
+    r"\W*((The |This is a )?Project Gutenberg(['\u2019]s| e-?(book|text))|Title:)", re.IGNORECASE
+)
+_LAST_WORDS = "about new eBooks."  # of the licence
 _FIELD = re.compile(r"(Title|Author|Release [Dd]ate): *([^\[\n]*)")
 
 
@@ -23,11 +27,15 @@ def header(head: list[str]) -> dict[str, str] | None:
 
 
 def body(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The numbered lines of a book, or of several books end to end."""
-    inside = False
+    """The numbered lines of books and other texts, end to end, without the books' headers and licences."""
+    is_book, is_text = False, True
     for number, line in lines:
-        if _END.match(line) if inside else _START.match(line):
-            inside = not inside
+        if _END.match(line) if is_book else _START.match(line):
+            is_text = is_book = not is_book
             yield number, "\n"
-        elif inside:
+        elif not is_book and _HEADER.match(line):
+            is_text = False
+        elif is_text:
             yield number, line
+        else:
+            is_text = line.rstrip().endswith(_LAST_WORDS)

@@ -8,6 +8,7 @@ from typing import Any
 lazy from lxml import etree
 
 from semrel_spark.corpus.readers import documents, mediawiki, plain, web, wikiextractor
+from semrel_spark.corpus.readers.skipping import STRAY
 from semrel_spark.corpus.readers.source import Piece, Source
 from semrel_spark.corpus.wrapping import run_on
 from semrel_spark.errors import UserError
@@ -20,6 +21,8 @@ _TEI_BLOCKS = (
     "p head l lg ab u sp item cell row div trailer label byline dateline salute signed stage".split()
 )
 _TEI_LEFT_OUT = "teiHeader note fw del figDesc desc speaker rdg facsimile standOff linkGrp".split()
+_TEI_APART = "s forename surname roleName addName nameLink".split()
+_FEEDS = ("rss", "feed", "RDF")  # whose texts are HTML
 _TEI_FIELDS = {
     "title": ".//{*}titleStmt/{*}title",
     "author": ".//{*}titleStmt/{*}author",
@@ -57,6 +60,21 @@ def _mend_lines(text: str) -> str:
     return text
 
 
+def _part_tokens(element: Any) -> None:
+    """Tagged words, sentences and parts of a name may stand side by side with no space between them."""
+    after_word = False
+    for token in element.iter(*_any(["w", "pc"])):
+        join, is_word = token.get("join"), token.tag.endswith("w")
+        if token.text:
+            token.text = (_JOIN if join in ("left", "both") else " " * (is_word and after_word)) + token.text
+        if join in ("right", "both"):
+            token.tail = _JOIN
+        after_word = is_word
+    for part in element.iter(*_any(_TEI_APART)):
+        if not part.tail and part.getnext() is not None:
+            part.tail = " "
+
+
 def _tei(element: Any) -> tuple[str, dict[str, Any]]:
     """The text as an editor would have it read: without notes, and with the later of two choices."""
     header = next(element.iterchildren("{*}teiHeader"), None)
@@ -67,11 +85,7 @@ def _tei(element: Any) -> tuple[str, dict[str, Any]]:
     etree.strip_elements(element, *_any(_TEI_LEFT_OUT), with_tail=False)
     for mark in element.iter(*_any(["lb", "pb", "cb"])):
         mark.text = _JOIN if mark.get("break") == "no" else _LINE
-    for token in element.iter(*_any(["w", "pc"])):
-        if token.get("join") in ("right", "both"):
-            token.tail = _JOIN
-        elif not token.tail and token.tag.endswith("w") and (after := token.getnext()) is not None:
-            token.tail = " " * (after.tag == token.tag)
+    _part_tokens(element)
     _flatten(element, _TEI_BLOCKS)
     return _mend_lines(_text(element)), fields
 
@@ -107,28 +121,43 @@ def _outermost(stream: Any, names: list[str]) -> Iterator[Any]:
     yield parsed.root
 
 
-def _documents(source: Source, stream: Any, root: str) -> Iterator[Piece]:
+def _of_feed(element: Any) -> tuple[str, dict[str, Any]]:
+    markup, fields = _generic(element)
+    page = markup.replace("\n", "<p>").encode()
+    return web.page(page, "text/html; charset=utf-8", "utf-8", main=False)[0], fields
+
+
+def _documents(source: Source, stream: Any, root: str, is_tei: bool) -> Iterator[Piece]:
     if root == "mediawiki":
         yield from mediawiki.articles(source, _outermost(stream, ["page", "siteinfo"]))
         return
-    is_tei = root in ("TEI", "TEI.2", "teiCorpus")
+    extract, has_text = _tei if is_tei else _of_feed if root in _FEEDS else _generic, False
     for element in _outermost(stream, ["TEI", "TEI.2"] if is_tei else _RECORDS):
         source.line_count += 1
-        text, fields = (_tei if is_tei else _generic)(element)
+        try:
+            text, fields = extract(element)
+        except web.Unreadable as reason:
+            source.reject(element.sourceline, str(reason), STRAY)
+            continue
         name = fields.pop("id", element.get("{http://www.w3.org/XML/1998/namespace}id"))
         if text.strip():
+            has_text = True
             yield documents.whole(source, element.sourceline, text, name, fields)
+    if not has_text:
+        source.reject(0, "this XML has no text between its tags. Attributes are not read as text.", STRAY)
 
 
 def read(source: Source) -> Iterator[Piece]:
     head = source.head(keep_rejected=True)
-    root = next(filter(None, _ROOT.findall("".join(head)[: 1 << 16])), "").rpartition(":")[2]
+    tags = (found[1].rpartition(":")[2] for found in _ROOT.finditer("".join(head)[: 1 << 16]) if found[1])
+    root = next(tags, "")
+    is_tei = root in ("TEI", "TEI.2", "teiCorpus") or next(tags, "") == "teiHeader"
     if wikiextractor.begins(head) or root == "html":
         yield from (web.read_html if root == "html" else plain.read)(source)
     elif any(map(str.strip, head)):
         with source.open() as stream:
             try:
-                yield from _documents(source, stream, root)
+                yield from _documents(source, stream, root, is_tei)
             except etree.XMLSyntaxError as error:
                 raise UserError(
                     f"{source.file.uri} is not well-formed XML, or is past a parser's limit: {error.msg}. "

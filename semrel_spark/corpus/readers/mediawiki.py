@@ -40,7 +40,8 @@ def _prose(wikitext: str, spaces: set[str]) -> str:
         return not colon or not (space.strip().lower() in spaces or _LANGUAGE.fullmatch(space))
 
     code = mwparserfromhell.parse(_outside_braces(_NO_PROSE.sub("", wikitext.replace("<br", " <br"))))
-    code.nodes = list(filter(is_shown, code.nodes))
+    for part in [code, *(tag.contents for tag in code.filter_tags())]:
+        part.nodes = list(filter(is_shown, part.nodes))
     return str(code.strip_code())
 
 

@@ -12,6 +12,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.settings import InputSettings
 
 _DEFAULT_ID = InputSettings.model_fields["id_column"].default
+_WIDE_STOPS = ("\u3002", "\uff01", "\uff1f")  # end a sentence that has no spaces
 
 
 def find_field(names: Collection[str], wanted: str) -> str | None:
@@ -44,7 +45,12 @@ def _are_paragraphs(items: list[str]) -> bool:
     """A token may hold a space, as `New York` does, but few do."""
     spaces = sum(item.strip().count(" ") for item in items) / len(items)
     is_sentence = any(" " in item and item.rstrip().endswith((".", "!", "?")) for item in items)
-    return spaces >= (0.5 if is_sentence else 1.5) or sum(map(len, items)) > 25 * len(items)
+    are_lines = len(items) > 1 and all(item[:1].isupper() for item in items)
+    return (
+        spaces >= (0.5 if is_sentence else 1 if are_lines else 1.5)
+        or sum(map(len, items)) > 25 * len(items)
+        or any(item[:1].isalpha() and item.endswith(_WIDE_STOPS) for item in items)
+    )
 
 
 def _piece(source: Source, line: int, value: Any, name: Any, others: Mapping[str, Any]) -> Piece | None:

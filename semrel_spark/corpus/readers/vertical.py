@@ -56,7 +56,10 @@ def _columns(head: list[str], rows: list[list[str]], settings: InputSettings) ->
 
 def read(source: Source) -> Iterator[Piece]:
     head, lines = source.head_and_lines()
-    rows = [line.strip().split("\t") for line in head if line.lstrip()[:1].isalpha()]
+    tokens = [line.strip() for line in head if line.lstrip()[:1].isalpha()]
+    is_spaced = sum(" " in line and "\t" not in line for line in tokens) > len(tokens) / 2
+    separator = None if is_spaced else "\t"
+    rows = [line.split(separator) for line in tokens]
     word, lemma, tag = _columns(head, rows, source.settings)
     # Sketch Engine's `lempos` ends in a letter for the word class: `dog-n`.
     has_class = (
@@ -70,7 +73,7 @@ def read(source: Source) -> Iterator[Piece]:
 
     @functools.lru_cache(maxsize=1 << 17)  # most lines have been seen before
     def token(line: str) -> bytes | None:
-        fields = line.strip(" \n").split("\t")
+        fields = line.strip(" \n").split(separator)
         if word >= len(fields):
             return None
         own = value(fields, lemma).strip("|").partition("|")[0]  # the first of a set: `|se|såg|`

@@ -14,6 +14,8 @@ from semrel_spark.corpus.readers.source import MAX_LINE, Piece, Source, undecoda
 _DEEPEST = 3000  # the parser's time grows with the square of the depth
 # How the tags begin that need no end tag.
 _FLAT = np.frombuffer(b"brimp>p litdtrthhrmeinopdddtwbsoar!-!D!d![?x", "<u2")
+# A raised number is no part of the word before it, as the letters of `19th` are.
+_NOTE_MARK = re.compile(r"<sup\b(?=[^<>]{0,300}>(?:\s?<[^<>]{0,300}>){0,3}\s?\d)")
 _FIELDS = {
     "author": ("author", "article:author", "dc.creator", "citation_author"),
     "date": ("article:published_time", "date", "dc.date", "citation_date"),
@@ -63,11 +65,15 @@ def page(
     from resiliparse.parse.html import HTMLTree
 
     _check_depth(content)
-    tree = HTMLTree.parse(_decode(content, content_type, encoding))
+    html = _decode(content, content_type, encoding)
+    tree = HTMLTree.parse(_NOTE_MARK.sub(" <sup", html) if "<sup" in html else html)
     tags = tree.head.query_selector_all(_META) if tree.head else ()
     given = {(tag.getattr("name") or tag.getattr("property") or "").lower(): tag["content"] for tag in tags}
     fields = {field: next((given[n] for n in names if n in given), None) for field, names in _FIELDS.items()}
-    text = extract_plain_text(tree, main_content=main, list_bullets=False, alt_texts=False)
+    readings = ["rt", "rp"] if "<ruby" in html else None
+    text = extract_plain_text(
+        tree, main_content=main, list_bullets=False, alt_texts=False, skip_elements=readings
+    )
     return text, {"title": tree.title, **fields}
 
 
