@@ -162,6 +162,15 @@ def test_case_that_carries_meaning_stays_apart():
     assert words("Wir orten den Ort. " * 5, "de")[:2] == ["orten", "Ort"]
 
 
+def test_a_name_that_outnumbers_the_common_word_stays_apart():
+    text = "It runs on Windows now. " * 30 + "We clean windows daily, a window a day. " * 20
+    assert {"Windows", "window"} <= set(words(text, "en"))
+
+
+def test_a_common_form_does_not_join_a_far_rarer_guess():
+    assert words("and vice versa, " * 40 + "the ver of a vis", "en").count("versa") == 40
+
+
 def test_a_lemma_that_the_corpus_contradicts_is_not_taken():
     text = "we develop and developed a handmade opera and two operas " * 30
     assert set(words(text, "en")) == {"develop", "handmade", "opera", "two"}

@@ -116,7 +116,8 @@ class Judge:
         if self._language.code in CAPITAL_NOUNS:
             return is_listed or not is_word
         takes_articles = bool(self._language.lists.articles)
-        if stands_as_a_name(own) and (is_listed or (takes_articles and own.bare > 2 * other.inside + 4)):
+        prevails = own.bare > 2 * other.inside + 4 or (own.bare >= 20 and own.inside > other.inside)
+        if stands_as_a_name(own) and (is_listed or (takes_articles and prevails)):
             return True
         # `Polish` and `Alps` take an article, but are seldom written as `polish` and `alps`.
         is_common_word = not is_listed and self._lemma_of(small) == small

@@ -173,7 +173,11 @@ class Paradigms:
     def _allowed(self, word: str, guesses: dict[str, float]) -> dict[str, float]:
         """Without those that are ruled out. A likely guess that has a lemma of its own leads on to that."""
         found: defaultdict[str, float] = defaultdict(float)
+        # `versa` is common and ends like a lemma, so it is no form of a far rarer word.
+        is_settled = guesses.get(word, 0) >= _VERY_SURE and self._counts[word] >= _ENOUGH
         for guess, share in guesses.items():
+            if is_settled and share < _SURE and 10 * self._counts.get(guess, 0) < self._counts[word]:
+                continue
             lemma = self.lemmas.get(guess, guess)
             is_stop_word = lemma in self._language.stop_words  # a closed class has no unlisted forms
             if (lemma == guess or share >= _SURE) and not is_stop_word and not self._cannot_be(word, lemma):
