@@ -5,6 +5,8 @@ import json
 import lzma
 import textwrap
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import semrel_spark
@@ -38,6 +40,11 @@ VRT = "<!-- #vrt positional-attributes: word pos msd lemma -->\n"
 WIKI = "'''Mills''' [[grind]]s [[Cereal|grain]].<ref name=a/>[[File:a.png|thumb|A [[b]]]]\n{|\n| cell\n|}\n== Use ==\n[[de:Mühle]]"
 BOOK = "Title: Mill\nelectronic works\n*** START OF THE PROJECT GUTENBERG EBOOK MILL ***\nThe mill.\n"
 BOOK += "*** END OF THE PROJECT GUTENBERG EBOOK MILL ***\nelectronic works\n"
+WORD_RUNS = (
+    "<w:p><w:txbxContent><w:p><w:t>Box</w:t></w:p></w:txbxContent><w:r><w:t>Smith</w:t></w:r>"
+    '<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>12</w:t></w:r>'
+    "<w:r><w:rPr><w:vanish/></w:rPr><w:t>hidden</w:t></w:r><w:r><w:t>met</w:t></w:r></w:p>"
+)
 
 
 @pytest.mark.parametrize(
@@ -111,6 +118,17 @@ BOOK += "*** END OF THE PROJECT GUTENBERG EBOOK MILL ***\nelectronic works\n"
             "Mill | It grinds .",
         ),
         ("wiki_00", '{"id": "7", "text": "It grinds."}\n', {}, "It grinds ."),
+        (
+            "a.txt",
+            "\n".join(textwrap.wrap("政府は新しい経済政策を発表した" * 9, 20)),
+            {},
+            "政府は新しい経済政策を発表した" * 9,
+        ),
+        ("a.csv", "1;Hallo, Welt\n", {"column": 2}, "Hallo , Welt"),
+        ("a.csv", "Text;;\nid;text;year\n1;Hallo;2020\n", {}, "Hallo"),
+        ("a.txt", "The govern¬\nment fell.", {}, "The government fell ."),
+        ("a.docx", writers.as_docx("A", WORD_RUNS), {}, "A | Box | Smith met"),
+        ("a.epub", writers.as_epub("A", '<audio/><p>mill<a epub:type="noteref">1</a></p>'), {}, "A | mill"),
         ("a.tsv", "1\tdeu\tDer Regen fällt.\n", {"column": 3}, "Der Regen fällt ."),
         ("a.csv", 'id,text\n1,"say \\"hi\\", then\ngo"\n', {}, 'say " hi " , then | go'),
         ("a.csv", 'text,path\n"a ""b""","c:\\"\n', {}, 'a " b "'),
@@ -167,6 +185,17 @@ def test_what_is_read(tmp_path, name, content, settings, expected):
     assert read(tmp_path / name, content, breaks=True, **settings) == [expected]
 
 
+def test_one_bad_body_or_date_does_not_end_a_file(tmp_path):
+    stale = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n<p>Whole</p>"
+    crawl = writers.warc_record("response", 9, "application/http; msgtype=response", stale) + writers.as_warc(
+        ["next"]
+    )
+    assert read(tmp_path / "a.warc", crawl) == ["next"]
+    dated = pa.table({"text": ["kept"], "at": pa.array([16 * 10**14], pa.timestamp("ms"))})
+    pq.write_table(dated, path := tmp_path / "a.parquet")
+    assert read(path, path.read_bytes()) == ["kept"]
+
+
 LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
 
 
@@ -210,6 +239,7 @@ def test_what_is_refused(tmp_path, name, content, message):
         ("a.html", "<p>kůň</p>".encode("cp1250"), "--encoding"),
         ("a.pdf", writers.as_pdf([[]]), "probably a scan"),
         ("a.xml", '<posts><row Body="The mill"/></posts>', "no text between its tags"),
+        ("a.pdf", writers.as_pdf([["Digitized by a library"]] * 5), "probably a scan"),
         ("a.pdf", "no PDF", "damaged"),
         ("a.docx", "no zip", "damaged"),
         ("a.epub", writers.as_zip({"a": "b"}), "damaged"),

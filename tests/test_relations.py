@@ -124,12 +124,17 @@ def test_what_lists_and_neighbours_share():
         ("FBI", "agents of the Federal Bureau of Investigation", "Federal Bureau of Investigation"),
         ("DNA", "made of deoxyribonucleic acid", "deoxyribonucleic acid"),
         ("TV", "on television", "television"),
+        (
+            "OPEC",
+            "the Organization of Petroleum Exporting Countries",
+            "Organization of Petroleum Exporting Countries",
+        ),
         ("CUC", "the city council", ""),
         ("USA", "born in Boston", ""),
     ],
 )
 def test_long_forms(short, before, expected):
-    assert long_form(short, before) == expected
+    assert long_form(short, before, {"of"}) == expected
 
 
 def test_kinds_on_a_corpus_that_the_model_has_not_seen(real, cli):
@@ -149,7 +154,7 @@ def test_kinds_on_a_corpus_that_the_model_has_not_seen(real, cli):
     assert "decrease" in cli("relations", real.root, "increase", "--kind", "opposite")[1]
 
 
-def test_a_weekly_file_of_abbreviations(spark, export, tmp_path):
+def test_a_weekly_file_of_abbreviations(spark, cli, export, tmp_path):
     (corpus := tmp_path / "corpus").mkdir()
     defined = ["Xeno Quartz Works (XQW)", "Board of Gnomes (BG)", "World Hat Office (WHO)"]
     filler = [*random_corpus(3), "who is who " * 9, "XQW and BG and WHO and KYN met"]
@@ -157,7 +162,10 @@ def test_a_weekly_file_of_abbreviations(spark, export, tmp_path):
     def run(name, texts):
         write_jsonl(corpus / name, texts)
         return semrel_spark.build(
-            corpus, tmp_path / "result", lang="en", settings=TINY | {"phrases.merge": False}
+            corpus,
+            tmp_path / "result",
+            lang="en",
+            settings=TINY | {"phrases.merge": False, "examples.count": 1},
         )
 
     result = run("a.jsonl", [*filler, *(f"then the {own} left" for own in defined * 4)])
@@ -183,6 +191,19 @@ def test_a_weekly_file_of_abbreviations(spark, export, tmp_path):
         "Kind Yak Network",
         "Xray Quiz Week",
     }
+    result = run("c.jsonl", ["a week later"])
+    assert {"XQW", "Xeno Quartz Works"} in rules(export(result))
+    why = cli("why", result.root, "XQW", "Xeno Quartz Works")[1]
+    assert "is short for" in why and "Works (XQW)" in why
+
+    (tmp_path / "no").write_text(
+        '"a","b","kind","confidence"\n"KYN","Kind-Yak Networks","abbreviation",0.8,4\n'
+    )
+    (tmp_path / "yes").write_text("  # ours\nXQW => Xeno Quartz Works  # one way\nBG, Board of Gnomes\n")
+    lists = "--accept", tmp_path / "yes", "--reject", tmp_path / "no"
+    assert "will refuse the file for `BG," in cli("export", result.root, "synonyms", path, *lists)[2]
+    text = path.read_text()
+    assert "XQW => Xeno Quartz Works\n" in text and text.count("Xeno") == 1 and "KYN" not in text
 
 
 def test_lucene_reads_awkward_terms(export, awkward, tmp_path):

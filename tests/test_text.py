@@ -33,6 +33,11 @@ def test_tokens_as_a_reader_would_count_them():
     assert terms(text) == "c++ usb-c 4k don't don't hyphen no break u.s. 3.14 , end - - start".split()
 
 
+def test_dotted_abbreviations_are_one_token():
+    text = "Ph.D. EE.UU., J.R.R.Tolkien www.bbc.com so.Then it. Is"
+    assert words_of(text) == "Ph.D. EE.UU. , J.R.R. Tolkien www . bbc . com so . Then it . Is".split()
+
+
 def test_turkish_letter_case():
     assert terms("IŞIK İzmir", "tr", lemmatizer="none", keep_case=False) == ["ışık", "izmir"]
 
@@ -127,6 +132,8 @@ def test_a_language_that_no_library_knows_can_bring_its_own_lists(tmp_path):
         ("fr", "Sa sœur et ma soeur.", "soeur soeur"),
         ("ca", "Per donar-li pa.", "donar pa"),
         ("ro", "S-a dus într-un oraș.", "duce oraș"),
+        ("sv", "Vi har bl.a. EU:s hus.", "EU hus"),
+        ("ko", "은과 금을 샀다.", "은 금 사다"),
         ("fi", "EU:n ja EU:ssa", "EU EU"),
         ("en", "The mill¹ and the mill of a km².", "mill mill km²"),
         ("ro", "Piaţa și piața, oraşul şi orașul.", "piață piață oraș oraș"),

@@ -61,7 +61,7 @@ def as_html(text):
     )
 
 
-def as_docx(text):
+def as_docx(text, markup=""):
     links = "".join(
         f'<Relationship Type="http://schemas.openxmlformats.org/{kind}" Target="{target}"/>'
         for kind, target in (("officeDocument", "word/document.xml"), ("core-properties", "core.xml"))
@@ -72,18 +72,18 @@ def as_docx(text):
         {
             "_rels/.rels": f"<Relationships>{links}</Relationships>",
             "core.xml": "<core><title>A title</title><creator>An author</creator></core>",
-            "word/document.xml": f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>',
+            "word/document.xml": f'<w:document xmlns:w="{space}"><w:body>{body}{markup}</w:body></w:document>',
         }
     )
 
 
-def as_epub(text):
+def as_epub(text, markup=""):
     return as_zip(
         {
             "META-INF/container.xml": '<container><rootfile full-path="book/book.opf"/></container>',
             "book/book.opf": "<package><metadata><title>A title</title><creator>An author</creator></metadata>"
             '<item id="a" href="chapter%201.xhtml" media-type="application/xhtml+xml"/><itemref idref="a"/></package>',
-            "book/chapter 1.xhtml": f"<html><head><title/></head><body>{paragraphs(text)}</body></html>",
+            "book/chapter 1.xhtml": f"<html><head><title/></head><body>{paragraphs(text)}{markup}</body></html>",
         }
     )
 

@@ -24,7 +24,7 @@ from semrel_spark.engine.cluster import Cluster
 from semrel_spark.engine.failures import plain_failures
 from semrel_spark.engine.session import LazySession, adopt_storage
 from semrel_spark.errors import Damaged, SemrelError, TemporaryError
-from semrel_spark.query import diff
+from semrel_spark.query import diff, standing
 from semrel_spark.query.stored import Stored
 from semrel_spark.settings import RunSettings, Settings
 from semrel_spark.store import files
@@ -93,6 +93,7 @@ def _publish(work: Workspace, manifest: Manifest, settings: Settings, progress: 
             _check_change(work.root, previous, manifest, settings.run.max_change, progress)
         if "senses" in previous["stages"] and not settings.run.drop_tables:
             manifest = pipeline.with_senses(work, manifest)
+        manifest["held"] = standing.held_over(Stored(work.root, manifest=manifest))
         old, new = previous["stages"], manifest["stages"]
         is_current = (
             "communities" in old

@@ -237,6 +237,16 @@ def _why_one(result: Result, word: str, as_json: bool) -> None:
     show_examples(examples, f"Examples of {entry}")
 
 
+def _why_defined(result: Result, relation: relations.Relation, as_json: bool) -> None:
+    may_search = result.is_quick_to_search and concordance.may_quote(result)
+    lines = result.lines(f"{relation.b} ( {relation.a} )", 3) if may_search else concordance.Lines((), 0)
+    if as_json:
+        show_json({"relation": relation, "definitions": lines})
+    else:
+        say(f"{relation.a} is short for {relation.b}, with confidence {cell(relation.confidence)}")
+        show_examples(lines, f"Defined so {lines.total:,} times")
+
+
 def why(
     folder: Folder,
     a: Word,
@@ -249,6 +259,9 @@ def why(
         _why_one(load(folder), a, as_json)
         return
     result = load_for(folder, a, b)
+    if relation := relations.defined(result, a, b):
+        _why_defined(result, relation, as_json)
+        return
     found, relation = result.why(a, b, n), result.relation(a, b)
     patterns = result.patterns(a, b) if result.is_quick_to_search else ()
     if as_json:

@@ -66,14 +66,14 @@ class _Analyser:
         self._content = frozenset(language.lists.content)
 
     def base(self, spelling: str) -> str:
-        """Without a last hyphen, a note's number or an English possessive. An abbreviation gets its dot."""
+        """Without a last hyphen, a note's number or a final `'s`. An abbreviation gets its dot."""
         language = self.language
         if spelling[-1] in _RAISED and len(word := spelling.rstrip(_RAISED)) > 2:  # `km²` is a word
             spelling = word
         if len(spelling) > 1 and spelling[-1] == "-":  # the first member of a German compound
             return spelling[:-1]
         if (
-            language.code == "en"
+            language.code in ("en", "de", "nl")
             and spelling[-2:] in ("'s", "'S")
             and spelling.lower() not in language.stop_words
         ):
@@ -139,6 +139,8 @@ class _Analyser:
         is_stop_form, has_stop_lemma = key in language.stop_words, term in language.stop_words
         if (is_stop_form or has_stop_lemma) and len(word) > 1 and word != language.lower(word):  # a name
             is_stop_form = has_stop_lemma = False
+        if language.code == "ko" and tag.startswith(("NNG", "VV", "VA")):  # many are spelt like a particle
+            is_stop_form, has_stop_lemma = False, has_stop_lemma and tag != "NNG"
         if (
             is_stop_form
             or (has_stop_lemma and language.lemmatizer != "snowball" and key not in self._content)

@@ -101,6 +101,11 @@ def load_term_of(lexicon: Output[LexiconFacts]) -> np.ndarray:
 
 
 @_kept
+def load_form_counts(lexicon: Output[LexiconFacts]) -> np.ndarray:
+    return arrays(lexicon.table("forms").read(["count"]), "count")[0]
+
+
+@_kept
 def load_tags(lexicon: Output[LexiconFacts]) -> pa.StringArray:
     """By form: the tag that the corpus gave it."""
     return pc.replace_substring_regex(load_whole_forms(lexicon), "^[^\t]*(?:\t[^\t]*\t([^\t]*).*)?", r"\1")

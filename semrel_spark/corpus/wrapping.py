@@ -15,8 +15,19 @@ from itertools import pairwise
 # Stands for a hyphen at a line end. `hyphens.mend` decides whether the word has one.
 LINE_HYPHEN = "\xad-"
 
-_SUSPENDING = ("and ", "or ", "und ", "oder ")  # as in `pre- and post-war`
-_HYPHENS = "-\u2010\xad"
+_SUSPENDING = (
+    "and ",
+    "or ",
+    "und ",
+    "oder ",
+    "bzw. ",
+    "sowie ",
+    "och ",
+    "og ",
+    "eller ",
+)  # as in `pre- and post-war`
+_SOFT_HYPHENS = "\xad\xac"  # scanners write the second
+_HYPHENS = "-\u2010" + _SOFT_HYPHENS
 _WIDEST = 200  # characters
 _CLOSED = re.compile("[.!?:\u2026\u061f\u0964\u3002\uff01\uff1f][)\"'\u2019\u201c\u201d\xab\xbb_*]*$")
 _BROKEN_WORD = re.compile(r"[^\W\d_]{2}[-\u2010]$")
@@ -57,7 +68,8 @@ class _Layout:
         return has_stops and sum(map(str.islower, openers)) <= len(openers) / 5
 
     def filled(self) -> set[int]:
-        if not 30 <= self.width <= _WIDEST:
+        is_wide = any(line and _is_unspaced(line[-1]) for line in self.lines[:3])  # takes two columns
+        if not 30 / (1 + is_wide) <= self.width <= _WIDEST:
             return set()
         full = set(filter(self.is_full, self.pairs))
         # Verse has lines of about one length too, but they begin with capitals.
@@ -93,8 +105,8 @@ class _Layout:
 def run_on(line: str, following: str) -> str:
     """A line with what joins it to the next, in place of its end."""
     last, first = line[-1], following[0]
-    if last == "\xad" or _run_together(last, first):
-        return line.removesuffix("\xad")
+    if last in _SOFT_HYPHENS or _run_together(last, first):
+        return line.rstrip(_SOFT_HYPHENS)
     if (
         last in "-\u2010"
         and line[-2:-1].isalnum()

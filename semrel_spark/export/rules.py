@@ -1,16 +1,20 @@
 """Rules in the Solr format of synonyms, and the two files of them in which a user keeps their review."""
 
 import re
+from collections.abc import Iterable
 from itertools import combinations, product
 from pathlib import Path
 from typing import NamedTuple
 
 from semrel_spark.errors import UserError
 from semrel_spark.query import entries
+from semrel_spark.query.relations import KINDS, Relation
 from semrel_spark.query.stored import Stored
 from semrel_spark.store import files
 
-_PIECE = re.compile(r"=>|(?:\\.|(?!=>)[^,\t\\])+")
+WORDS = re.compile(r"(?:[^\W_]|['\u2019.](?=[^\W_]))+")  # as most analysers cut them
+_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
+_PIECE = re.compile(r"""=>| *"(?:[^"]|"")*" *(?=[,\t]|=>|$)|(?:\\.|(?!=>)[^,\t\\])+""")
 _SPECIAL = re.compile(r"([\\,=#])")
 
 
@@ -29,21 +33,36 @@ class Rule(NamedTuple):
         return {pair for a, b in tied if len(pair := frozenset((a.lower(), b.lower()))) > 1}
 
 
+def _loosely(pair: Iterable[str]) -> frozenset[str]:
+    """Without what an analyser drops or stems: letter case, hyphens, a plural s."""
+    return frozenset(" ".join(WORDS.findall(term.lower())).removesuffix("s") for term in pair)
+
+
+def _term(piece: str) -> str:
+    if quoted := re.fullmatch(r'\s*"(.*)"\s*', piece):  # as in a CSV file
+        return quoted[1].replace('""', '"')
+    return re.sub(r"\\(.)", r"\1", piece).strip()
+
+
 def read(path: Path | None, option: str) -> list[Rule]:
+    """A row of the table `review` counts as the rule of its two terms."""
     found = []
     for number, line in enumerate(files.read_user_text(path, option).splitlines() if path else (), 1):
-        if line.strip() and not line.startswith("#"):
-            sides: list[list[str]] = [[]]
-            for piece in filter(str.strip, _PIECE.findall(line)):
-                if piece == "=>":
-                    sides.append([])
-                else:
-                    sides[-1].append(re.sub(r"\\(.)", r"\1", piece).strip())
-            if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
-                raise UserError(
-                    f"{path}, line {number}: expected two or more terms, as in `a, b` or `a, b => c`."
-                )
-            found.append(Rule(sides[0], sides[1] if len(sides) == 2 else []))
+        sides: list[list[str]] = [[]]
+        for piece in filter(str.strip, _PIECE.findall(_COMMENT.sub("", line))):
+            if piece == "=>":
+                sides.append([])
+            else:
+                sides[-1].append(_term(piece))
+        if sides == [[]] or sides[0][:4] == list(Relation._fields):
+            continue
+        if len(row := sides[0]) > 3 and row[2] in KINDS and re.fullmatch(r"[\d.,]+", row[3]):
+            sides = [row[:2]]
+        if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
+            raise UserError(
+                f"{path}, line {number}: expected two or more terms, as in `a, b` or `a, b => c`."
+            )
+        found.append(Rule(sides[0], sides[1] if len(sides) == 2 else []))
     return found
 
 
@@ -54,6 +73,7 @@ def check_apart(target: Path, *lists: Path | None) -> None:
 
 class Review(NamedTuple):
     accepted: list[Rule]
+    judged: set[frozenset[str]]  # pairs of terms from both files, `_loosely` spelt
     rejected: set[frozenset[str]]
     accepted_entries: set[tuple[int, int]]  # pairs of ascending ids
     rejected_entries: set[tuple[int, int]]
@@ -80,9 +100,12 @@ class Review(NamedTuple):
         ]
         if both:
             raise UserError(f"{' and '.join(min(both))} are both accepted and rejected.")
-        return cls(good, texts[1], *ids)
+        return cls(good, set(map(_loosely, texts[0] | texts[1])), set(map(_loosely, texts[1])), *ids)
 
     def has_judged(self, a: str, b: str, ids: tuple[int, int | None]) -> bool:
         pair = tuple(sorted(own for own in ids if own is not None))
         is_listed = pair in self.accepted_entries or pair in self.rejected_entries
-        return is_listed or frozenset((a.lower(), b.lower())) in self.rejected
+        return is_listed or _loosely((a, b)) in self.judged
+
+    def rejects(self, rule: Rule) -> bool:
+        return not self.rejected.isdisjoint(map(_loosely, rule.pairs()))

@@ -3,7 +3,6 @@
 Rules that a user copies into an accept or a reject list are honoured by every later export.
 """
 
-import contextlib
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -15,17 +14,17 @@ import pyarrow.compute as pc
 
 from semrel_spark.errors import UserError
 from semrel_spark.export import tables
-from semrel_spark.export.rules import Review, Rule
-from semrel_spark.query import relations
+from semrel_spark.export.rules import WORDS, Review, Rule
+from semrel_spark.query import relations, standing
 from semrel_spark.query.stored import Stored
 
-CONFIDENCE, REVIEWED_FROM = 0.6, 0.25
+REVIEWED_FROM = 0.25
 
-_STAYS = 0.5  # of the confidence asked for: a rule of the run before stays in the file down to this
 _NEAREST = 2  # without kinds of relation, a candidate is among this many nearest of the other
 _FORMS = 8  # of a word; those under a hundredth of its uses are mostly slips
 _NO_WORD = "an analyser would see no word in a term"
-_WORDS = re.compile(r"(?:[^\W_]|['\u2019.](?=[^\W_]))+")
+_STOP_WORD = "a stop filter would refuse it"
+_NUMERAL = re.compile(r"\b[IVXL]+\b|\d+")
 
 
 class Choice(NamedTuple):
@@ -35,19 +34,6 @@ class Choice(NamedTuple):
     nearest: int | None
     min_count: int
     new: bool
-
-
-def _earlier(store: Stored) -> dict[frozenset[str], float] | None:
-    """The pairs of one meaning in the run that this one replaced, if it is still kept."""
-    with contextlib.suppress(UserError):
-        if run := store.manifest.get("replaces"):
-            rows = _same_meaning(Stored(store.root, run)).to_pylist()
-            return {frozenset((row["a"], row["b"])): row["confidence"] for row in rows}
-    return None
-
-
-def _same_meaning(store: Stored) -> pa.Table:
-    return relations.best_first(relations.table(store).filter(pc.field("kind").isin(relations.SAME_MEANING)))
 
 
 def _mutual(store: Stored, n: int) -> list[dict[str, Any]]:
@@ -72,9 +58,9 @@ def candidates(store: Stored, choice: Choice, review: Review, default: float) ->
         least, rows, earlier = (
             default if choice.confidence is None else choice.confidence,
             [],
-            _earlier(store),
+            standing.earlier(store),
         )
-        listed = _same_meaning(store).filter(pc.field("confidence") >= _STAYS * least)
+        listed = standing.same_meaning(store, standing.STAYS * least)
         if choice.new and earlier is None:
             raise UserError(
                 f"--new needs the run before this one, with its relations, and {store.root} keeps none."
@@ -120,8 +106,10 @@ class _Terms:
         return entry.removesuffix(f"/{tag}") if tag else entry
 
     def is_shadowed(self, word: int | None) -> bool:
-        """Whether its spelling is mostly another word's, as that of `WHO` is."""
-        return word is not None and self._share(self.label(word), word) < 0.5
+        """Whether it is mostly another word once it has lost its capitals, as `WHO` is."""
+        return (
+            word is not None and not self.label(word).islower() and self._share(self.label(word), word) < 0.5
+        )
 
     def forms(self, word: int) -> list[str]:
         """Its common inflections that no other word shares. A name has none."""
@@ -135,57 +123,70 @@ class _Terms:
 
 def _fault(rule: Rule, stop_words: frozenset[str]) -> str:
     """Why Lucene would refuse the whole file, or gain nothing."""
-    cut = [tuple(_WORDS.findall(term.lower())) for side in rule for term in side]
+    cut = [tuple(WORDS.findall(term.lower())) for side in rule for term in side]
     if not all(any(letter.isalpha() or letter.isdecimal() for letter in "".join(words)) for words in cut):
         return _NO_WORD
     if len(set(cut)) < 2:
         return "an analyser would not see two terms"
     has_stop_word = any(word.removesuffix("'s") in stop_words for words in cut for word in words)
-    return "a stop filter would refuse it" * has_stop_word
+    return _STOP_WORD * has_stop_word
 
 
 def _harm(a: str, b: str, is_shadowed: bool) -> str:
     """Why a true pair would still find the wrong documents."""
-    short, long = sorted((" ".join(_WORDS.findall(term.lower())) for term in (a, b)), key=len)
+    short, long = sorted((" ".join(WORDS.findall(term.lower())) for term in (a, b)), key=len)
     if f" {short} " in f" {long} ":  # not every Johnson is Lyndon Johnson
         return "one term holds the other"
+    if a != b and _NUMERAL.sub("0", a) == _NUMERAL.sub("0", b):  # `Louis XIV` and `Louis XV`
+        return "the terms differ only in a number"
     return "a term is mostly another word in lower case" * is_shadowed
 
 
+def _terms_in(store: Stored, rows: list[dict[str, Any]]) -> _Terms:
+    return _Terms(store, {row[name] for row in rows for name in ("a_id", "b_id")} - {None})
+
+
+def _rule(
+    row: dict[str, Any], terms: _Terms, review: Review, forms: bool, refused: frozenset[str]
+) -> tuple[Rule, str]:
+    """A candidate as a rule, and why that is left out, if it is."""
+    ids = row["a_id"], row["b_id"]
+    sides = [
+        [row["b"]] if word is None else terms.forms(word) if forms else [terms.label(word)] for word in ids
+    ]
+    rule, a, b = Rule([*dict.fromkeys(sides[0] + sides[1])], []), sides[0][0], sides[1][0]
+    if review.rejects(rule):  # through an inflection
+        rule = Rule([a, b], [])
+    return rule, _fault(rule, refused) or (
+        _harm(a, b, any(map(terms.is_shadowed, ids))) if row["kind"] else ""
+    )
+
+
 def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool, stop_words: bool) -> str:
-    rows = candidates(store, choice, review, CONFIDENCE)
-    terms = _Terms(store, {row[name] for row in rows for name in ("a_id", "b_id")} - {None})
+    rows = candidates(store, choice, review, standing.CONFIDENCE)
+    terms = _terms_in(store, rows)
     refused = frozenset[str]() if stop_words else store.term_index.language.stop_words
-    written = 0
+    found = [own for row in rows if not review.rejects((own := _rule(row, terms, review, forms, refused))[0])]
+    accepted = [(rule, _fault(rule, refused)) for rule in review.accepted]
+
+    def line(rule: Rule, fault: str) -> str:
+        return f"# left out, as {fault}: {rule}\n" if fault else f"{rule}\n"
+
     with path.open("w", encoding="utf-8") as file:
-        file.write("# Accepted\n" if review.accepted else "")
-        for rule in review.accepted:
-            file.write(
-                f"# left out, as {_NO_WORD}: {rule}\n" if _fault(rule, refused) == _NO_WORD else f"{rule}\n"
-            )
-        is_judged = not rows or rows[0]["kind"]
+        file.write("# Accepted\n" if accepted else "")
+        file.writelines(line(rule, fault * (fault == _NO_WORD)) for rule, fault in accepted)
         file.write(
             "# Found in the corpus, most confident first\n"
-            if is_judged
+            if not rows or rows[0]["kind"]
             else "# Neighbours, nearest first. Review them: antonyms are near too.\n"
         )
-        for row in rows:
-            ids = row["a_id"], row["b_id"]
-            sides = [
-                [row["b"]] if word is None else terms.forms(word) if forms else [terms.label(word)]
-                for word in ids
-            ]
-            rule = Rule([*dict.fromkeys(sides[0] + sides[1])], [])
-            if rule.pairs() & review.rejected:  # through an inflection
-                rule = Rule([sides[0][0], sides[1][0]], [])
-            if rule.pairs() & review.rejected:
-                continue
-            fault = _fault(rule, refused) or (
-                _harm(sides[0][0], sides[1][0], any(map(terms.is_shadowed, ids))) if row["kind"] else ""
-            )
-            file.write(f"# left out, as {fault}: {rule}\n" if fault else f"{rule}\n")
-            written += not fault
-    return f"{len(review.accepted):,} accepted rules and {written:,} from the corpus"
+        file.writelines(line(*own) for own in found)
+    written = sum(not fault for _, fault in found)
+    summary = f"{len(accepted):,} accepted rules and {written:,} from the corpus"
+    notes = [f"{len(found) - written:,} more are comments that say why"] * (written < len(found))
+    if risky := [rule for rule, fault in accepted if fault == _STOP_WORD]:
+        notes.append(f"behind a stop filter, Lucene will refuse the file for `{risky[0]}`")
+    return summary + f" ({'; '.join(notes)})" * bool(notes)
 
 
 def for_review(store: Stored, choice: Choice, review: Review) -> pa.Table:
@@ -202,7 +203,9 @@ def for_review(store: Stored, choice: Choice, review: Review) -> pa.Table:
         columns[f"count_{side}"] = pa.array(store.counts).take(
             pa.array([row[f"{side}_id"] for row in rows], pa.int32())
         )
-    return pa.table(columns | {"example": [texts.get(word, "") for word in rarer]})
+    terms, refused = _terms_in(store, rows), store.term_index.language.stop_words
+    columns["example"] = [texts.get(word, "") for word in rarer]
+    return pa.table(columns | {"left_out": [_rule(row, terms, review, False, refused)[1] for row in rows]})
 
 
 def review_table(store: Stored, path: Path, choice: Choice, review: Review, raw: bool) -> str:

@@ -33,14 +33,24 @@ def _character(text: np.ndarray, at: int, classes: np.ndarray) -> tuple[int, int
 
 @kernel
 def _abbreviation_end(text: np.ndarray, at: int, classes: np.ndarray) -> int:
-    """The end of two or more letter-and-dot pairs that start at `at`, else 0."""
-    letters = 0
-    while True:
+    """The end of two or more dotted parts that start at `at`, else 0: `U.S.`, `Ph.D.`
+
+    If a part has two or three letters, no word may follow directly, as it does in `www.bbc.com`.
+    """
+    parts = end = letters = 0
+    is_plain, plain_end = True, 0
+    while letters <= 3:
         kind, width = _character(text, at, classes)
-        if kind != LETTER or text[at + width] != _DOT:
-            return at if letters > 1 else 0
-        at += width + 1
-        letters += 1
+        if letters and text[at] == _DOT:
+            parts, is_plain, letters = parts + 1, is_plain and letters == 1, 0
+            end = at + 1 if parts > 1 else 0
+            plain_end = end if is_plain else plain_end
+        elif kind == LETTER or (kind == MARK and letters):
+            letters += kind == LETTER
+        else:
+            break
+        at += width
+    return end if end and _character(text, end, classes)[0] < LETTER else plain_end
 
 
 @kernel
@@ -79,9 +89,7 @@ def scan(text: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray,
         at += width
         end = at
         if kind >= LETTER:
-            abbreviation = _abbreviation_end(text, start, classes) if text[unsigned(at)] == _DOT else 0
-            at = max(at, abbreviation)
-            while not abbreviation:
+            while True:
                 following, width = _character(text, at, classes)
                 if following >= MARK:
                     kind = following
@@ -97,6 +105,8 @@ def scan(text: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray,
                             at += suffix
                         break
                 at += width
+            if text[unsigned(at)] == _DOT:
+                at = max(at, _abbreviation_end(text, start, classes))
             end = at
         elif lead == DOCUMENT_BYTE:
             end = start

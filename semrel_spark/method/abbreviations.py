@@ -6,18 +6,27 @@ letters of the short form in order, the first of them at the start of a word.
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from semrel_spark.corpus.attributes import load_forms, load_language, load_term_of, load_terms
+from semrel_spark.corpus.attributes import (
+    load_form_counts,
+    load_forms,
+    load_language,
+    load_term_of,
+    load_terms,
+)
 from semrel_spark.corpus.language import PUNCTUATION
 from semrel_spark.corpus.stream import Shard, Stream
 from semrel_spark.store.tables import lists
 
 _LONGEST = 10  # words
+_RAREST_SPELLING = 5  # a short form has one in this many of its term's tokens
 _USUAL_RATE = 0.003  # of a short form's uses are its definition, if that is what it mostly stands for
 
 type Definitions = Counter[tuple[int, str]]  # by the short form's term and the long form
@@ -29,7 +38,7 @@ class Abbreviation(NamedTuple):
     confidence: float
 
 
-def long_form(short: str, before: str) -> str:
+def long_form(short: str, before: str, stop_words: Container[str] = ()) -> str:
     """The end of `before` that `short` stands for, or nothing."""
     letters, text, at = [letter for letter in short.lower() if letter.isalnum()], before.lower(), len(before)
     if len(text) != len(before):
@@ -37,6 +46,8 @@ def long_form(short: str, before: str) -> str:
     for letter in letters[:0:-1]:
         at = max(text.rfind(letter, 0, at), 0)
     at = f" {text}".rfind(f" {letters[0]}", 0, at + 1)
+    while at >= 0 and before[at:].partition(" ")[0] in stop_words:  # the O of `OPEC` is not that of `of`
+        at = f" {text}".rfind(f" {letters[0]}", 0, at)
     found = before[at:] if at >= 0 else ""
     words = len(re.split("[ -]", found))  # with too few, the letters are there by chance: `CUC` in `council`
     fits = len(letters) / 2 <= words <= min(len(letters) + 5, 2 * len(letters))
@@ -53,14 +64,24 @@ def definitions(stream: Stream, shard: Shard) -> tuple[np.ndarray, pa.StringArra
     at = at[
         np.array(pc.match_substring_regex(written.take(forms[at + 1]), r"^\pL?\p{Lu}[\pL.&]{0,6}\p{Lu}\.?$"))
     ]
+    # `OCT` is defined, but its term is mostly the `Oct` of dates.
+    short = forms[at + 1]
+    at = at[
+        _RAREST_SPELLING * load_form_counts(stream.lexicon)[short]
+        >= load_terms(stream.lexicon).counts[term_of[short]]
+    ]
     before = forms[at[:, None] + np.arange(-_LONGEST, 0)]
     is_mark = load_terms(stream.lexicon).kinds[term_of[before]] == PUNCTUATION
     kept = ~np.logical_or.accumulate(is_mark[:, ::-1], axis=1)[:, ::-1]
-    texts = pc.binary_join(lists(written.take(before[kept]), kept.sum(axis=1)), " ").to_pylist()
-    longs = map(long_form, written.take(forms[at + 1]).to_pylist(), texts, strict=True)
-    plain = load_language(stream.lexicon).plain
+    texts = pc.binary_join(lists(written.take(before[kept]), kept.sum(axis=1)), " ")
+    texts = pc.replace_substring_regex(texts, " (['\u2019]s )", r"\1").to_pylist()  # as a tagger has cut them
+    language = load_language(stream.lexicon)
+    finder = partial(long_form, stop_words=language.stop_words)
+    longs = map(finder, written.take(forms[at + 1]).to_pylist(), texts, strict=True)
     found = Counter(
-        (term, plain(long)) for term, long in zip(term_of[forms[at + 1]].tolist(), longs, strict=True) if long
+        (term, language.plain(long))
+        for term, long in zip(term_of[forms[at + 1]].tolist(), longs, strict=True)
+        if long
     )
     terms, counts = np.array([term for term, _ in found], np.int32), np.array([*found.values()], np.int64)
     return terms, pa.array([long for _, long in found], pa.string()), counts

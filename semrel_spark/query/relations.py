@@ -71,6 +71,18 @@ def between(store: Stored, a: int, b: int) -> Relation | None:
     )
 
 
+def defined(store: Stored, a: str, b: str) -> Relation | None:
+    """An abbreviation and a long form that is no entry, typed in either order."""
+    if "relations" not in store.tables:
+        return None
+    for short, long in ((a, b), (b, a)):
+        if (word := entries.find(store, short)) is not None and entries.find(store, long) is None:
+            for row in _of_word(store, word).select(Relation._fields).to_pylist():
+                if row["b"].lower() == long.lower():
+                    return Relation(**row)
+    return None
+
+
 def of_words(store: Stored, words: Sequence[int]) -> dict[int, dict[str, tuple[str, float, float | None]]]:
     """For each word: what other words are to it, so `narrower` too, the confidence and the distance."""
     found: dict[int, dict[str, tuple[str, float, float | None]]] = {word: {} for word in words}

@@ -83,7 +83,7 @@ def triage(result: Result) -> dict[str, Any]:
 def candidates(result: Result) -> dict[str, Any]:
     """The first rows of `export review`, each with its two terms as a rule spells them."""
     table = synonyms.for_review(
-        result, synonyms.Choice(None, None, 0, False), Review([], set(), set(), set())
+        result, synonyms.Choice(None, None, 0, False), Review.read(result, None, None)
     )
     rows = table[:_CANDIDATES].to_pylist()
     return {

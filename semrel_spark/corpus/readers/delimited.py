@@ -47,14 +47,22 @@ def _find_header(source: Source, head: list[str]) -> tuple[list[str], str, int]:
     settings = source.settings
     delimiters = settings.delimiter or ("\t,;" if source.file.format == "tsv" else ",;\t")
     quoting = csv.QUOTE_MINIMAL if settings.quoted else csv.QUOTE_NONE
-    found = []
+    found, headers = [], []
     for skipped, delimiter in itertools.product(range(min(len(head), _TITLE_LINES)), delimiters):
         rows = csv.reader(head[skipped:], delimiter=delimiter, quoting=quoting)  # type: ignore[arg-type]
         found.append((names := next(rows), delimiter, skipped + rows.line_num))
         if not settings.column.isdecimal() and records.find_field(names, settings.column):
-            return found[-1]
+            headers.append(found[-1])
+    if headers:  # a title such as `Text;;` leaves the other cells empty
+        return next((own for own in headers[:2] if len(own[0]) == 1 or any(own[0][1:])), headers[0])
     first = next(filter(str.strip, head)).strip()
-    for names, delimiter, _ in found:
+
+    def is_regular(delimiter: str) -> bool:
+        rows = csv.reader(head[:_TITLE_LINES], delimiter=delimiter, quoting=quoting)  # type: ignore[arg-type]
+        return len(widths := {len(row) for row in rows if row}) == 1 and widths != {1}
+
+    # Prose has commas of its own, so another mark that every row has as often comes first.
+    for names, delimiter, _ in sorted(found, key=lambda own: own[1] == "," or not is_regular(own[1])):
         if settings.column.isdecimal() and 0 < int(settings.column) <= len(names):
             return [str(number + 1) for number in range(len(names))], delimiter, 0
     raise UserError(

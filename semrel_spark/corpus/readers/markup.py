@@ -55,7 +55,7 @@ def _mend_lines(text: str) -> str:
     if _JOIN in text:
         text = "".join(part.strip(" \t") for part in text.split(_JOIN))
     if _LINE in text:
-        lines = [line for part in text.split(_LINE) if (line := part.strip(" \t").replace("\xac", "\xad"))]
+        lines = [line for part in text.split(_LINE) if (line := part.strip(" \t"))]
         text = "".join(run_on(*pair) for pair in pairwise([*lines, "\n"]))
     return text
 

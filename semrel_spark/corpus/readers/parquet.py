@@ -15,6 +15,9 @@ def _rows(batch: pa.RecordBatch) -> list[dict[str, Any] | None]:
     """None stands for a row whose text is not UTF-8."""
     try:
         return list(batch.to_pylist())
+    except OverflowError:  # a date past the year 9999
+        columns = [own.cast(pa.string()) if pa.types.is_temporal(own.type) else own for own in batch.columns]
+        return list(pa.record_batch(columns, batch.schema.names).to_pylist())
     except UnicodeDecodeError:
         return [None] if len(batch) == 1 else [_rows(batch.slice(row, 1))[0] for row in range(len(batch))]
 

@@ -20,8 +20,13 @@ from semrel_spark.corpus.readers.web import Unreadable
 
 type _Document = tuple[str, dict[str, Any]]
 
-_NUMBER = re.compile(r"\d+")
-_WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "noBreakHyphen": "-"}
+_NUMBER = re.compile(r"\d+|^[ivx]{1,5}$")
+_WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
+# To an HTML parser, XHTML's <title/> or <audio/> would swallow the rest of the page.
+_SELF_CLOSED = re.compile(rb"<(?!br\b)([a-z][\w:]*)\b([^<>]*)/>")
+_MARKER = re.compile(
+    rb"""<(a|span)\s[^<>]*\b(?:epub:type|role)=["'][^"'<>]*(?:noteref|pagebreak)[^<>]*>[^<>]*</\1>"""
+)
 
 
 def _reader(extract: Callable[[Source], _Document]) -> Callable[[Source], Iterator[Piece]]:
@@ -66,16 +71,16 @@ def read_pdf(source: Source) -> _Document:
             texts.append(page.get_textpage().get_text_range())
             page.close()
         given = pdf.get_metadata_dict()
-    if not any(character.isalpha() for text in texts for character in text):
-        raise Unreadable("this PDF has no text; it is probably a scan. Run OCR on it first.")
     # PDFium marks a hyphen at the end of a line, and joins the lines.
     pages = [text.replace("\ufffe", "-\n").replace("\x02", "-\n").splitlines() for text in texts]
+    if not any(map(str.isalpha, body := "\n".join(_without_running_lines(pages)))):
+        raise Unreadable("this PDF has no text; it is probably a scan. Run OCR on it first.")
     date = (
         "-".join(found.groups())
         if (found := re.search(r"(\d{4})(\d\d)(\d\d)", given["CreationDate"]))
         else None
     )
-    return "\n".join(_without_running_lines(pages)), {
+    return body, {
         "title": given["Title"],
         "author": given["Author"],
         "date": date,
@@ -116,6 +121,16 @@ def read_docx(source: Source) -> _Document:
     }
     root = _parse(read(parts["officeDocument"]))
     etree.strip_elements(root, "{*}Fallback", "{*}moveFrom", "{*}pPr", "{*}rt")
+    for box in list(root.iter("{*}txbxContent")):  # the paragraph around it goes on
+        etree.SubElement(box, etree.QName(box, "p"))
+    for style in list(root.iter("{*}vanish", "{*}vertAlign")):
+        run, value = style.getparent().getparent(), next(iter(style.values()), "true")
+        if value in ("true", "on", "1") or (
+            value == "superscript" and "".join(run.itertext()).strip()[:1].isdigit()
+        ):
+            run[:] = [etree.Element(etree.QName(run, "tab"))] * (
+                value == "superscript"
+            )  # hidden, or a note's number
     marks = {
         f"{{{etree.QName(root).namespace}}}{name}": text for name, text in (_WORD_MARKS | {"t": ""}).items()
     }
@@ -138,7 +153,6 @@ def read_epub(source: Source) -> _Document:
             content = read(
                 posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
             )
-            # To an HTML parser, XHTML's <title/> would swallow the rest of the page.
-            content = re.sub(rb"<(title|script|style|a)\b([^<>]*)/>", rb"<\1\2></\1>", content)
+            content = _MARKER.sub(b"", _SELF_CLOSED.sub(rb"<\1\2></\1>", content))
             chapters.append(web.page(content, None, "utf-8", main=False)[0])
     return "\n".join(chapters), _dublin_core(package, "date")

@@ -11,6 +11,7 @@ from semrel_spark.corpus.readers import documents
 from semrel_spark.corpus.readers.skipping import STRAY
 from semrel_spark.corpus.readers.source import MAX_LINE, Piece, Source, undecodable
 
+_LARGEST = MAX_LINE // 8  # bytes of a page in a crawl
 _DEEPEST = 3000  # the parser's time grows with the square of the depth
 # How the tags begin that need no end tag.
 _FLAT = np.frombuffer(b"brimp>p litdtrthhrmeinopdddtwbsoar!-!D!d![?x", "<u2")
@@ -91,6 +92,8 @@ def _record(source: Source, record: Any) -> Piece | None:
     """None for what is no page: an image, a redirect, an error."""
     content_type = record.headers.get("Content-Type") or ""
     if record.is_http:
+        if record.content_length < _LARGEST:
+            record.freeze()  # or a body that cannot be decoded would end the whole file
         record.parse_http(auto_decode="all")
         if record.http_headers.status_code != 200:
             return None
@@ -103,8 +106,8 @@ def _record(source: Source, record: Any) -> Piece | None:
         return None
     if record.is_http and url.endswith("/robots.txt"):
         return None
-    if len(content := record.reader.read(MAX_LINE // 8)) == MAX_LINE // 8:
-        raise Unreadable(f"the page has over {MAX_LINE // 8:,} bytes.")
+    if len(content := record.reader.read(_LARGEST)) == _LARGEST:
+        raise Unreadable(f"the page has over {_LARGEST:,} bytes.")
     source.budget.spend(len(content))
     encoding, fields = source.settings.encoding, dict[str, Any]()
     if kind == "text/plain":
