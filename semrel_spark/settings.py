@@ -174,7 +174,7 @@ class RunSettings(Section):
 
     collocations_only: bool = False
     partitions: Annotated[int, Field(ge=1, le=MAX_BLOCKS)] | Auto = "auto"
-    task_tokens: Annotated[int, Field(ge=1, le=100_000_000)] = 16_000_000
+    task_tokens: Annotated[int, Field(ge=1, le=100_000_000)] = 20_000_000
     task_bytes: Annotated[int, Field(ge=1, le=256 << 20)] = 16 << 20
     keep_runs: Count = 2
     keep_tokens: bool = True
