@@ -45,6 +45,11 @@ def context_lists(result: Result, lists: Lists, words: range) -> bytes:
     return b"".join(runs)
 
 
+def _shortened(distances: Any) -> Any:
+    """To the middle of their millionth. Rounding could land on a tie, which the page would round again."""
+    return np.where(distances % 1, (np.floor(distances * 1e6) + 0.5) / 1e6, distances).round(7)
+
+
 class Entries:
     def __init__(self, result: Result, words: Sequence[int]) -> None:
         """For these entries. Each table is searched once, however many they are."""
@@ -66,7 +71,7 @@ class Entries:
         lengths = np.array([len(ids) for ids, _ in neighbours])
         ids, distances = (np.concatenate(column) for column in zip(*neighbours, strict=True))
         for word, near, far in zip(
-            words, _joined(ids, lengths), _joined(distances.round(6), lengths), strict=True
+            words, _joined(ids, lengths), _joined(_shortened(distances), lengths), strict=True
         ):
             found.append(
                 {
@@ -75,7 +80,8 @@ class Entries:
                     "neighbours": near,
                     "distances": far,
                     "kinds": [
-                        (other, *own[:2], own[2] and round(own[2], 6)) for other, own in kinds[word].items()
+                        (other, *own[:2], own[2] and float(_shortened(own[2])))
+                        for other, own in kinds[word].items()
                     ],
                     "community": self._communities.get(word),
                 }
