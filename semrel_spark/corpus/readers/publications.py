@@ -111,6 +111,16 @@ def _dublin_core(root: Any, date: str) -> dict[str, Any]:
     }
 
 
+def _drop_unread_runs(root: Any) -> None:
+    """Hidden text goes, and a raised number, which marks a note, becomes a space."""
+    for style in list(root.iter("{*}vanish", "{*}vertAlign")):
+        run, value = style.getparent().getparent(), next(iter(style.values()), "true")
+        if value in ("true", "on", "1"):
+            run.clear()
+        elif value == "superscript" and "".join(run.itertext()).strip()[:1].isdigit():
+            run[:] = [etree.Element(etree.QName(run, "tab"))]
+
+
 @_reader
 def read_docx(source: Source) -> _Document:
     """The body with its tables and text boxes, as it reads with all tracked changes accepted."""
@@ -123,14 +133,7 @@ def read_docx(source: Source) -> _Document:
     etree.strip_elements(root, "{*}Fallback", "{*}moveFrom", "{*}pPr", "{*}rt")
     for box in list(root.iter("{*}txbxContent")):  # the paragraph around it goes on
         etree.SubElement(box, etree.QName(box, "p"))
-    for style in list(root.iter("{*}vanish", "{*}vertAlign")):
-        run, value = style.getparent().getparent(), next(iter(style.values()), "true")
-        if value in ("true", "on", "1") or (
-            value == "superscript" and "".join(run.itertext()).strip()[:1].isdigit()
-        ):
-            run[:] = [etree.Element(etree.QName(run, "tab"))] * (
-                value == "superscript"
-            )  # hidden, or a note's number
+    _drop_unread_runs(root)
     marks = {
         f"{{{etree.QName(root).namespace}}}{name}": text for name, text in (_WORD_MARKS | {"t": ""}).items()
     }
