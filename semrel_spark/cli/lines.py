@@ -72,12 +72,12 @@ def lines(
     if (sample or seed is not None) and not n and (every or out):
         raise UserError("Give the size of the sample with -n.")
     only = search.Search(where, near, alone, relation, collocate, word_class, sense, form)
-    n, seed = n or (5 if best else None if every or out else 50), 0 if sample and seed is None else seed
-    found, total = search.first(result, query, only, None if best or sort or seed is not None else n)
+    listed, seed = n or (None if every or out else 50), 0 if sample and seed is None else seed
+    found, total = search.first(result, query, only, None if best or sort or seed is not None else listed)
     if best:
-        tables = iter([examples.best(result, found, n or 0).to_arrow()])
+        tables = iter([examples.best(result, found, n or 5).to_arrow()])
     else:
-        tables = concordance.batches(result, found, n, sort, seed)
+        tables = concordance.batches(result, found, listed, sort, seed)
     if out:
         save(out, tables)
         return

@@ -26,11 +26,6 @@ class Rare(NamedTuple):
     def of(cls, stored: pa.Table) -> Rare:
         return cls(*(column.to_numpy() for column in stored.columns))
 
-    def between(self, start: int, end: int) -> Rare:
-        """Those in a range, with offsets from its start."""
-        own = slice(*np.searchsorted(self.offsets, np.array([start, end], np.int32)))
-        return Rare(self.offsets[own] - start, self.ids[own])
-
 
 class Segment(NamedTuple):
     uri: str  # its files are this plus .tokens, .forms and .documents; and if it has any, .rare and .arcs
@@ -54,7 +49,10 @@ class Segment(NamedTuple):
 
     def tokens(self, rows: slice = slice(None)) -> np.ndarray:
         start, end, _ = rows.indices(self.size)
-        return widened(self._narrow(start, end), start, self._rare)
+        tokens = (narrow := self._narrow(start, end)).astype(np.int32)
+        offsets, ids = _rare_among(narrow, start, self._rare)
+        tokens[offsets] = ids
+        return tokens
 
     def glued(self, rows: slice) -> np.ndarray:
         """For each of these tokens, whether no space came before it."""
@@ -68,23 +66,22 @@ class Segment(NamedTuple):
         translate(self._narrow(start, end), start, self._rare, mapping, target)
 
 
-def widened(narrow: np.ndarray, start: int, rare: Callable[[], Rare]) -> np.ndarray:
-    """The numbers of some stored tokens, which begin at `start` in their segment."""
-    tokens = narrow.astype(np.int32)
-    if narrow.max(initial=0) == RARE:
-        offsets, ids = rare().between(start, start + len(narrow))
-        tokens[offsets] = ids
-    return tokens
+def _rare_among(narrow: np.ndarray, start: int, rare: Callable[[], Rare]) -> Rare:
+    """Of some stored tokens, which begin at `start` in their segment. Offsets count from there."""
+    if narrow.max(initial=0) < RARE:
+        return Rare(*np.empty((2, 0), np.int32))
+    offsets, ids = rare()
+    own = slice(*np.searchsorted(offsets, np.array([start, start + len(narrow)], np.int32)))
+    return Rare(offsets[own] - start, ids[own])
 
 
 def translate(
     narrow: np.ndarray, start: int, rare: Callable[[], Rare], mapping: np.ndarray, target: np.ndarray
 ) -> None:
-    """`target[:] = mapping[widened(narrow, start, rare)]`, with no copy in between."""
+    """Fill `target` with what `mapping` gives for stored tokens, which begin at `start` in their segment."""
     loading.translate(narrow, mapping, target)
-    if narrow.max(initial=0) == RARE:
-        offsets, ids = rare().between(start, start + len(narrow))
-        target[offsets] = mapping[ids]
+    offsets, ids = _rare_among(narrow, start, rare)
+    target[offsets] = mapping[ids]
 
 
 def write_tokens(uri: str, ids: np.ndarray, glued: np.ndarray) -> None:

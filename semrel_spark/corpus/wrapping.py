@@ -15,17 +15,8 @@ from itertools import pairwise
 # Stands for a hyphen at a line end. `hyphens.mend` decides whether the word has one.
 LINE_HYPHEN = "\xad-"
 
-_SUSPENDING = (
-    "and ",
-    "or ",
-    "und ",
-    "oder ",
-    "bzw. ",
-    "sowie ",
-    "och ",
-    "og ",
-    "eller ",
-)  # as in `pre- and post-war`
+# As in `pre- and post-war`.
+_SUSPENDING = ("and ", "or ", "und ", "oder ", "bzw. ", "sowie ", "och ", "og ", "eller ")
 _SOFT_HYPHENS = "\xad\xac"  # scanners write the second
 _HYPHENS = "-\u2010" + _SOFT_HYPHENS
 _WIDEST = 200  # characters

@@ -5,6 +5,7 @@ understood alone, has common words only, and shows the word in typical company. 
 Every array here has a row for each hit, and a column for each token around it.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,10 @@ class Tokens(NamedTuple):
 
     def among(self, words: list[str], name: str = "word") -> np.ndarray:
         return np.asarray(np.array(pc.is_in(self.forms[name], pa.array(words, pa.string())))[self.rows])
+
+    def listed(self, words: Iterable[str], language: Language) -> np.ndarray:
+        """Whether each token's term is in one of the language's lists."""
+        return self.among([*map(language.key, words)], "term")
 
     def matching(self, pattern: str, name: str = "word") -> np.ndarray:
         return np.asarray(np.array(pc.match_substring_regex(self.forms[name], pattern))[self.rows])
@@ -94,16 +99,15 @@ def _lacks_clause(tokens: Tokens, inside: np.ndarray, language: Language) -> np.
     if not lists.infinitives:
         return np.zeros(len(inside), np.bool_)
 
-    def among(words: tuple[str, ...]) -> np.ndarray:
-        return tokens.among([*map(language.key, words)], "term")
-
     def ends_in(endings: tuple[str, ...]) -> np.ndarray:
         return tokens.matching(f"^\\p{{Ll}}.*({'|'.join(endings)})(/.*)?$", "label") & is_word & bool(endings)
 
-    is_verb = inside & (ends_in(lists.infinitives) | among(lists.auxiliaries))
-    too_late = np.logical_or.accumulate(is_verb | inside & among(lists.adpositions), axis=1)
+    is_verb = inside & (ends_in(lists.infinitives) | tokens.listed(lists.auxiliaries, language))
+    too_late = np.logical_or.accumulate(is_verb | inside & tokens.listed(lists.adpositions, language), axis=1)
     inflects = (tokens.column("variety") > _CASES) & ~ends_in(lists.adverbs)
-    is_subject = among(lists.articles) | is_word & (inflects | tokens.matching(r"^\p{Lu}", "label"))
+    is_subject = tokens.listed(lists.articles, language) | is_word & (
+        inflects | tokens.matching(r"^\p{Lu}", "label")
+    )
     return np.asarray(~(inside & is_subject & ~too_late).any(axis=1) | ~is_verb.any(axis=1))
 
 
@@ -133,9 +137,9 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         (0.7, count(others & (kinds == PUNCTUATION) & ~tokens.among(_PLAIN))),
         (0.15, count(others & tokens.among([","]))),
         # It leans on the sentence before.
-        (0.5, count(is_first & tokens.among([*map(language.key, pointing)], "term"))),
-        (0.3, count(others & tokens.among([*map(language.key, lists.pronouns + lists.determiners)], "term"))),
-        (0.4, count(others & tokens.among([*map(language.key, linking)], "term"))),
+        (0.5, count(is_first & tokens.listed(pointing, language))),
+        (0.3, count(others & tokens.listed(lists.pronouns + lists.determiners, language))),
+        (0.4, count(others & tokens.listed(linking, language))),
         (1.5, _lacks_clause(tokens, inside, language)),
         (0.7, np.maximum(count(inside & tokens.among(SENTENCE_ENDS)) - 1, 0)),  # it trails off
         # The word is part of a name or a title.
