@@ -10,12 +10,14 @@ from semrel_spark.corpus.readers.source import Source
 from semrel_spark.settings import InputSettings, TextSettings
 
 
-def pieces(path, content, task_bytes=1 << 20, **settings):
+def pieces(path, content, task_bytes=1 << 20, coordinators=(), **settings):
     """What the readers yield, and their sources."""
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     settings = InputSettings(**{"document": "paragraph"} | settings)
     (file,) = list_inputs([str(path)], "auto").files
-    sources = [Source(*extent, settings) for extent in split(file, settings.encoding, task_bytes)]
+    sources = [
+        Source(*extent, settings, coordinators) for extent in split(file, settings.encoding, task_bytes)
+    ]
     found = [piece for source in sources for piece in formats.pieces(source)]
     for source in sources:
         source.check_skipped()
@@ -25,7 +27,8 @@ def pieces(path, content, task_bytes=1 << 20, **settings):
 def read(path, content, *, lang="none", breaks=False, **options):
     """Each document as its forms between spaces. With `breaks`, a paragraph break is a bar."""
     language = language_for(TextSettings(lang=lang))
-    tokens, _ = tokenise_pieces(pieces(path, content, **options)[0], language.cutter)
+    found, _ = pieces(path, content, coordinators=language.lists.coordinators, **options)
+    tokens, _ = tokenise_pieces(found, language.cutter)
     ids, forms, *_ = mended(tokens, language)
     text = " ".join(form or "\0" for form in forms.take(ids).to_pylist())
     lines = (

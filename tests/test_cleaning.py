@@ -8,6 +8,7 @@ import pytest
 import semrel_spark
 from tests.conftest import NAMING_FILES, tables
 from tests.reading import read
+from tests.test_real_files import BOOK
 
 
 def paragraphs_of(text):
@@ -40,6 +41,24 @@ def test_a_sentence_or_a_verse_on_each_line_stays(tmp_path, texts):
     for lines in (sentences, bare, verse):
         path, text = tmp_path / "a.txt", "\n".join(lines)
         assert read(path, text, breaks=True) == read(path, text, breaks=True, unwrap=False)
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "expected"),
+    [
+        ("en", "The trav-\neller saw pre-\nand post-war art.", "The traveller saw pre - and post-war art ."),
+        ("nl", "De in-\nen uitvoer is ge-\ndaald.", "De in - en uitvoer is gedaald ."),
+    ],
+)
+def test_a_hyphen_before_the_languages_own_conjunction_cuts_no_word(tmp_path, lang, text, expected):
+    assert read(tmp_path / "a.txt", text, lang=lang) == [expected]
+
+
+@pytest.mark.parametrize("after", ["", BOOK])
+def test_a_title_that_opens_no_book_is_text(tmp_path, after):
+    text = f"{BOOK}to hear about new eBooks.\nTitle: Notes\n\nKept.\n{after}"
+    (found,) = read(tmp_path / "a.txt", text, document="file")
+    assert found == "The mill . Title : Notes Kept ." + " The mill ." * bool(after)
 
 
 def counts(result):

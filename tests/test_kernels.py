@@ -11,6 +11,7 @@ from semrel_spark.kernels.best import NONE
 from semrel_spark.method import tree
 from semrel_spark.method.merging import Matcher
 from semrel_spark.settings import TreeSettings
+from semrel_spark.store.tables import lexical_order
 from tests import reference
 
 seeds = pytest.mark.parametrize("seed", range(25))
@@ -77,6 +78,13 @@ def test_bands_rank_as_a_stable_sort_does(seed):
         for own in range(6)
     )
     assert order[items].tolist() == sum(best, [])
+
+
+@seeds
+def test_lexical_order(seed):
+    rng = np.random.default_rng(seed)
+    columns = [rng.choice(rng.integers(0, 1 << bits, 4), 300) for bits in rng.integers(0, 62, 5).tolist()]
+    assert lexical_order(*columns).tolist() == np.lexsort(columns[::-1]).tolist()
 
 
 def test_packed_rows_hold_large_numbers():

@@ -136,6 +136,7 @@ def test_lines_are_the_text_as_written(real, speeches):
 def test_a_letter_is_one_of_any_script(build):
     result = build(["český lůj , les"], {"examples.count": 1, "run.collocations_only": True}, lang="cs")
     assert [line.match for line in result.lines(r'"\w+|[\w-]"')] == ["český", "lůj", "les"]
+    assert result.lines('"[[:lower:]]+"').total == 3
     assert [line.match for line in result.lines(r'"\W"')] == [","] and result.sketch("lůj")
 
 
@@ -278,6 +279,7 @@ def test_stability_follows_the_evidence(real):
         (["lines", "pax", "--where", "genre"], "is no condition"),
         (["lines", "pax", "--where", "kind=x"], "They have date, file, genre, name, tags"),
         (["lines", "pax", "--where", "genre=News"], "Its values are law, news, verse"),
+        (["lines", "pax", "--out", "a.xlsx"], ".csv"),
         (["sketch", "the"], "stop word"),
         (["keywords"], "something to compare"),
         (["keywords", "--where", "tags=all"], "one side empty"),

@@ -158,6 +158,7 @@ def test_a_weekly_file_of_abbreviations(spark, cli, export, tmp_path):
     (corpus := tmp_path / "corpus").mkdir()
     defined = ["Xeno Quartz Works (XQW)", "Board of Gnomes (BG)", "World Hat Office (WHO)"]
     filler = [*random_corpus(3), "who is who " * 9, "XQW and BG and WHO and KYN met"]
+    filler += ["an Old Cart Trip (OCT) began"] * 4 + ["on 3 Oct and " * 30]  # mostly no abbreviation
 
     def run(name, texts):
         write_jsonl(corpus / name, texts)
@@ -216,6 +217,11 @@ def test_lucene_reads_awkward_terms(export, awkward, tmp_path):
         "tv",
     ) not in mapped
     assert {"new york", "#tag", "b\\c", "1,000"} <= {a for a, _ in mapped}
+
+
+def test_names_that_differ_in_a_number_make_no_rule():
+    assert "number" in synonyms._harm("Louis XIV", "Louis XV", False)
+    assert not synonyms._harm("World War II", "Second World War", False)
 
 
 def test_reviewed_rules_carry_over(export, real, tmp_path):

@@ -40,6 +40,24 @@ def random_treebank(rng):
         ]
 
 
+def test_a_tagged_result_is_asked_and_compared_as_a_raw_one_is(spark, build, tmp_path):
+    rows = [
+        "they they PRON",
+        "did do AUX",
+        "n't not PART",
+        "meet meet VERB",
+        "at at ADP",
+        "meetings meet NOUN",
+    ]
+    (tmp_path / "a.vert").write_text("".join(row.replace(" ", "\t") + "\n" for row in rows) * 40)
+    settings = SETTINGS | {"run.collocations_only": True}
+    columns = {"input.vertical_columns": ["word", "lemma", "tag"]}
+    tagged = semrel_spark.build(tmp_path / "a.vert", tmp_path / "out", lang="en", settings=settings | columns)
+    assert tagged.lines("didn't").total == 40
+    raw = build(["they did not meet at meetings " * 40], settings)
+    assert raw.lines("meetings").total and not raw.keywords(tagged)
+
+
 def test_a_sketch_counts_the_arcs(spark, tmp_path):
     sentences, lines, arcs = list(random_treebank(random.Random(1))), [], []
     for sentence in sentences:

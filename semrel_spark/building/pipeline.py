@@ -98,10 +98,7 @@ def run_stages(
     # What nothing waits for goes beside the other stages, and uses the cores that those leave idle.
     with ThreadPoolExecutor(1) as beside:
         quotes = settings.examples.count > 0 and not settings.run.collocations_only
-        aside = [
-            beside.submit(work.stage, "documents", documents.run, text, quotes),
-            beside.submit(work.stage, "dispersion", dispersion.run, stream),
-        ]
+        aside = [beside.submit(work.stage, "documents", documents.run, text, quotes)]
         # One count of word sequences serves both the collocations and the phrases that are merged.
         uses: list[Any] = [settings.collocations, *([settings.phrases] if settings.phrases.merge else [])]
         least, longest = int(min(use.min_count for use in uses)), max(use.max_words for use in uses)
@@ -113,6 +110,7 @@ def run_stages(
         merged = work.stage("merges", merges.run, words, used, language, settings.phrases, protected)
         if not settings.run.collocations_only:
             aside.append(_thesaurus(work, stream, merged, settings, named.judge, beside))
+        work.stage("dispersion", dispersion.run, stream)  # on the cores that the tree leaves idle
         for stage in aside:
             stage.result()
     return settings

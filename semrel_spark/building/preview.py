@@ -59,8 +59,8 @@ class _Sample(NamedTuple):
         return readable(b"".join(piece.text for piece in self.pieces)[:_EXCERPT_BYTES])
 
 
-def _sample(file: InputFile, settings: Settings, limit: int) -> _Sample:
-    source, pieces, size = Source(file, 0, file.size, settings.input), [], 0
+def _sample(file: InputFile, settings: Settings, language: Language, limit: int) -> _Sample:
+    source, pieces, size = Source(file, 0, file.size, settings.input, language.lists.coordinators), [], 0
     for piece in gathered(formats.pieces(source)):
         pieces.append(piece)
         if (size := size + len(piece.text)) > limit and file.format not in _READ_WHOLE:
@@ -102,7 +102,9 @@ def preview(locations: Sequence[str], settings: Settings) -> Preview:
     excerpts, expected = [], 0.0
     for alike in kinds.values():
         chosen = alike[:: -(-len(alike) // _FILES)]
-        every += (samples := [_sample(file, settings, _SAMPLE_BYTES // len(chosen)) for file in chosen])
+        every += (
+            samples := [_sample(file, settings, language, _SAMPLE_BYTES // len(chosen)) for file in chosen]
+        )
         excerpts += [Excerpt(own.source.file.uri, own.text) for own in samples if own.text][:1]
         ids, forms, *_ = tokens = _tokenise(samples, language)
         analyses = analyse_tokens(tokens, language)

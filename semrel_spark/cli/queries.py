@@ -201,7 +201,7 @@ def senses(
             f"{number}. {sense.share:4.0%}  neighbours  {cell(sense.neighbours)}\n"
             f"{'':9}contexts    {cell(sense.contexts)}"
         )
-        if result.is_quick_to_search and concordance.may_quote(result):
+        if result.quotes_unasked:
             show_examples(result.examples(word, 2, sense=number), indent=9)
     if grammar or result.is_quick_to_search:
         uses = (use._replace(collocates=use.collocates[:n]) for use in result.uses(word, 3 * n))
@@ -238,8 +238,8 @@ def _why_one(result: Result, word: str, as_json: bool) -> None:
 
 
 def _why_defined(result: Result, relation: relations.Relation, as_json: bool) -> None:
-    may_search = result.is_quick_to_search and concordance.may_quote(result)
-    lines = result.lines(f"{relation.b} ( {relation.a} )", 3) if may_search else concordance.Lines((), 0)
+    query = f"{relation.b} ( {relation.a} )"
+    lines = result.lines(query, 3) if result.quotes_unasked else concordance.Lines((), 0)
     if as_json:
         show_json({"relation": relation, "definitions": lines})
     else:

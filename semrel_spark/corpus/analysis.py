@@ -72,12 +72,8 @@ class _Analyser:
             spelling = word
         if len(spelling) > 1 and spelling[-1] == "-":  # the first member of a German compound
             return spelling[:-1]
-        if (
-            language.code in ("en", "de", "nl")
-            and spelling[-2:] in ("'s", "'S")
-            and spelling.lower() not in language.stop_words
-        ):
-            return spelling[:-2] or spelling
+        if spelling.endswith(language.lists.possessives) and spelling.lower() not in language.stop_words:
+            return spelling.rpartition("'")[0] or spelling
         if spelling.lower() in self._dotted and not (
             spelling.isupper() or spelling == self.dictionary.lemma(spelling.lower())
         ):
@@ -139,8 +135,8 @@ class _Analyser:
         is_stop_form, has_stop_lemma = key in language.stop_words, term in language.stop_words
         if (is_stop_form or has_stop_lemma) and len(word) > 1 and word != language.lower(word):  # a name
             is_stop_form = has_stop_lemma = False
-        if language.code == "ko" and tag.startswith(("NNG", "VV", "VA")):  # many are spelt like a particle
-            is_stop_form, has_stop_lemma = False, has_stop_lemma and tag != "NNG"
+        if tag and tag.startswith(language.lists.noun_tags + language.lists.verb_tags):
+            is_stop_form, has_stop_lemma = False, has_stop_lemma and tag not in language.lists.noun_tags
         if (
             is_stop_form
             or (has_stop_lemma and language.lemmatizer != "snowball" and key not in self._content)

@@ -151,7 +151,7 @@ def write_batch(plan: Plan, contents: Iterable[tuple[Source, Iterable[Piece]]]) 
 
 
 def read_extents(plan: Plan, settings: InputSettings, extents: list[Extent]) -> Batch:
-    sources = (Source(*extent, settings) for extent in extents)
+    sources = (Source(*extent, settings, plan.cutter.lists.coordinators) for extent in extents)
     return write_batch(plan, ((source, formats.pieces(source)) for source in sources))
 
 

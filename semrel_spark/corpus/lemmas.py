@@ -211,8 +211,7 @@ class Paradigms:
                     self.lemmas[word] = derived
                     continue
                 guesses[derived] = guesses.get(derived, 0) + (1 if self._dictionary.lemma(derived) else 0.2)
-            guesses = self._allowed(word, guesses)
-            if guesses.keys() - {word}:
+            if guesses.keys() - {word} and (guesses := self._allowed(word, guesses)).keys() - {word}:
                 options[word] = {word: 0.02} | guesses
 
         # Words with no choice are lemmas already. Each round, every other shares out its vote.

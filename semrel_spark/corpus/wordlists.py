@@ -33,6 +33,9 @@ class Wordlists:
     elided: Words = ()  # cut off the front of a word: `l'`
     enclitics: Words = ()  # cut off after a hyphen: `dit-il`
     whole: Words = ()  # never cut
+    possessives: Words = ()  # endings that a word loses before it is counted: `'s`
+    noun_tags: Words = ()  # of the segmenter. A word with one is no stop word, however it is spelt
+    verb_tags: Words = ()  # the same, unless its lemma is one
     # Cues to how two words are related, as they are written between the two:
     naming: Words = ()  # `X, also called Y`
     instancing: Words = ()  # `X such as Y`

@@ -12,13 +12,14 @@ import statistics
 import unicodedata
 from itertools import pairwise
 
+from semrel_spark.corpus.wordlists import Words
+
 # Stands for a hyphen at a line end. `hyphens.mend` decides whether the word has one.
 LINE_HYPHEN = "\xad-"
 
-# As in `pre- and post-war`.
-_SUSPENDING = ("and ", "or ", "und ", "oder ", "bzw. ", "sowie ", "och ", "og ", "eller ")
 _SOFT_HYPHENS = "\xad\xac"  # scanners write the second
 _HYPHENS = "-\u2010" + _SOFT_HYPHENS
+_ENGLISH = ("and", "or")  # the coordinators of a language that lists none
 _WIDEST = 200  # characters
 _CLOSED = re.compile("[.!?:\u2026\u061f\u0964\u3002\uff01\uff1f][)\"'\u2019\u201c\u201d\xab\xbb_*]*$")
 _BROKEN_WORD = re.compile(r"[^\W\d_]{2}[-\u2010]$")
@@ -93,17 +94,16 @@ class _Layout:
         return joined
 
 
-def run_on(line: str, following: str) -> str:
-    """A line with what joins it to the next, in place of its end."""
+def run_on(line: str, following: str, coordinators: Words) -> str:
+    """A line with what joins it to the next, in place of its end.
+
+    A hyphen before one of the language's `coordinators` cuts no word: `pre- and post-war`.
+    """
     last, first = line[-1], following[0]
     if last in _SOFT_HYPHENS or _run_together(last, first):
         return line.rstrip(_SOFT_HYPHENS)
-    if (
-        last in "-\u2010"
-        and line[-2:-1].isalnum()
-        and first.isalnum()
-        and not following.startswith(_SUSPENDING)
-    ):
+    is_cut = last in "-\u2010" and line[-2:-1].isalnum() and first.isalnum()
+    if is_cut and following.partition(" ")[0] not in (coordinators or _ENGLISH):
         return line[:-1] + LINE_HYPHEN if first.islower() and _BROKEN_WORD.search(line[-3:]) else line
     return line + " "
 
@@ -121,16 +121,19 @@ def _may_be_wrapped(trimmed: list[str]) -> bool:
     )
 
 
-def unwrap_lines(lines: list[str]) -> list[str] | None:
+def unwrap_lines(lines: list[str], coordinators: Words = ()) -> list[str] | None:
     """The same lines, with a line feed only at the end of a paragraph. None if they are not wrapped."""
     if not _may_be_wrapped(trimmed := [*map(str.strip, lines)]):
         return None
     layout = _Layout([line.rstrip() for line in lines])
     if not layout.open or not (joined := layout.filled() or layout.ragged()):
         return None
-    return [run_on(line, trimmed[i + 1]) if i in joined else f"{line}\n" for i, line in enumerate(trimmed)]
+    return [
+        run_on(line, trimmed[i + 1], coordinators) if i in joined else f"{line}\n"
+        for i, line in enumerate(trimmed)
+    ]
 
 
-def unwrap(text: str) -> str:
-    lines = unwrap_lines(text.splitlines()) if "\n" in text or "\r" in text else None
+def unwrap(text: str, coordinators: Words) -> str:
+    lines = unwrap_lines(text.splitlines(), coordinators) if "\n" in text or "\r" in text else None
     return text if lines is None else "".join(lines)

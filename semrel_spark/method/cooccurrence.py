@@ -84,7 +84,8 @@ def _pairs(
     `slot` is that of the second for the first, and `back` the reverse.
     `offsets` says where indices of `ids` lie in the stream.
     """
-    ends = ends[((ids[ends] >= 0) & (ids[ends] < job.words)).all(axis=1)]
+    is_word = ids.take(ends).view(np.uint32) < job.words
+    ends = ends.compress(is_word[:, 0] & is_word[:, 1], axis=0)
 
     def laid_out(pairs: np.ndarray) -> np.ndarray:
         return np.append(pairs.dtype.type(EDGE), np.insert(pairs, 2, EDGE, axis=1))
@@ -97,7 +98,7 @@ def _coordinated(job: Job, running: Text) -> Text:
     """The word pairs that a conjunction joins, or two, as in `x, and y`."""
     ids, is_joiner = running.ids, np.zeros(job.width + 1, np.bool_)
     is_joiner[job.joiners] = True
-    after = np.flatnonzero(is_joiner[ids[running.low : running.high]]) + running.low + 1
+    after = np.flatnonzero(is_joiner.take(ids[running.low : running.high])) + running.low + 1
     ends = np.column_stack([after - 2, after + is_joiner[ids[after]]])
     return _pairs(job, ids, ends, lambda at: running.offsets()[at], slots.COORDINATED, slots.COORDINATED)
 

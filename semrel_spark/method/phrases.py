@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from semrel_spark.method import measures
-from semrel_spark.store.tables import arrays
+from semrel_spark.store.tables import arrays, lexical_order
 
 _FLOOR = 0.001  # names and nested phrases come last, but in order
 
@@ -46,10 +46,11 @@ def dictionary_forms(
     for column in spellings.T.astype(np.uint64):
         hashes = (hashes ^ hashes >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) + column
     _, firsts, ways = np.unique(hashes, return_index=True, return_inverse=True)
-    shares = np.bincount(ways, counts)[ways] / np.bincount(owners, counts)[owners]
+    uses = np.bincount(ways, counts)[ways]
+    shares = uses / np.bincount(owners, counts)[owners]
     in_use = np.bincount(owners[firsts], shares[firsts] >= 0.01).clip(2)[owners]
     merit = np.where(shares * in_use**2 >= 1, is_lemma.sum(axis=1), -1)
-    order = np.lexsort((-counts, -shares, -merit, owners))
+    order = lexical_order(owners, *(own.max(initial=0) - own for own in (merit, uses, counts)))
     return order[np.flatnonzero(np.diff(owners, prepend=-1))]
 
 

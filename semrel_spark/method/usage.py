@@ -26,7 +26,7 @@ from semrel_spark.method import measures, thresholds
 from semrel_spark.method.phrases import dictionary_forms
 from semrel_spark.method.sequences import load_level, walk
 from semrel_spark.store.facts import LexiconFacts, NgramFacts
-from semrel_spark.store.tables import Output, lists
+from semrel_spark.store.tables import Output, lexical_order, lists
 
 
 class Occurrences(NamedTuple):
@@ -148,8 +148,8 @@ class Describer:
     def rows(self, nodes: np.ndarray, totals: np.ndarray, ways: Ways) -> pa.Table:
         """For ascending nodes of one length, with their count, documents and `MARKS`."""
         # Form ids follow code points, so a tie between two ways of writing goes to the lower.
-        order = np.lexsort((*ways.forms.T[::-1], ways.nodes))
-        rows, written = np.searchsorted(nodes, ways.nodes[order]), ways.forms[order]
+        order = lexical_order(ways.nodes, *ways.forms.T)
+        rows, written = np.searchsorted(nodes, ways.nodes[order]), ways.forms.take(order, 0)
         firsts = np.flatnonzero(np.diff(np.column_stack([rows, written]), axis=0, prepend=-1).any(axis=1))
         rows, written, counts = rows[firsts], written[firsts], np.add.reduceat(ways.counts[order], firsts)
         spellings, is_lemma = load_spellings(self._lexicon)

@@ -42,12 +42,8 @@ class Lines(Rows[Line]):
         self.total = total
 
 
-def may_quote(store: Stored) -> bool:
-    return bool(store.settings["examples"]["count"])
-
-
 def require_quotations(store: Stored) -> None:
-    if not may_quote(store):
+    if not store.may_quote:
         raise UserError(
             f"{store.root} quotes nothing: it was built with examples.count=0. Build it without that."
         )

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from semrel_spark.corpus.language import WORD
 from semrel_spark.corpus.quoting import SENTENCE_ENDS
 from semrel_spark.corpus.stream import BREAK
-from semrel_spark.query import concordance, entries, examples, hits
+from semrel_spark.query import entries, examples, hits
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
@@ -101,6 +101,6 @@ def between(store: Stored, a: str, b: str, n: int) -> Rows[Pattern]:
     best = Rows(Pattern)
     for row in pa.concat_tables(tables).sort_by(_BEST_FIRST)[:n].to_pylist():
         starts, ends = np.array(row["starts"]), np.array(row["ends"])
-        line = examples.best(store, Hits(starts, ends, starts), 1)[0] if concordance.may_quote(store) else ()
+        line = examples.best(store, Hits(starts, ends, starts), 1)[0] if store.may_quote else ()
         best.append(Pattern(row["pattern"], row["count"], "".join(line[:3])))
     return best

@@ -160,10 +160,10 @@ class Result(Stored):
         With only a word, there are `examples.count` of them. They are then the build's own quotations, if the
         text is large, remote or not kept.
         """
-        stored = self.settings["examples"]["count"]
-        if n is None and not only and not (stored and self.is_quick_to_search):
+        if n is None and not only and not self.quotes_unasked:
             return examples.stored(self, entries.require(self, word))
-        return examples.best(self, search.find(self, word, Search(**only)), stored if n is None else n)
+        count = self.settings["examples"]["count"] if n is None else n
+        return examples.best(self, search.find(self, word, Search(**only)), count)
 
     def sketch(
         self,

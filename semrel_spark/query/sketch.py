@@ -205,7 +205,7 @@ def best(rows: pa.Table, n: int | None, relations: int | None = None) -> pa.Tabl
 
 def _forms(store: Stored, counted: Counted, rows: np.ndarray) -> list[str]:
     """For each row, the commonest text from one word to the other."""
-    if not len(rows) or not concordance.may_quote(store):
+    if not len(rows) or not store.may_quote:
         return [""] * len(rows)
     (starts, ends, partners), owners = counted.links_of(rows, _SPELT)
     lows, highs = np.minimum(starts, partners), np.maximum(ends, partners + 1)

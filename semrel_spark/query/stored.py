@@ -145,6 +145,15 @@ class Stored:
         """Whether a search of the text takes so little time that an answer can include one unasked."""
         return "://" not in self.root and self.has_text and self.text.size <= _QUICK
 
+    @property
+    def may_quote(self) -> bool:
+        return bool(self.settings["examples"]["count"])
+
+    @property
+    def quotes_unasked(self) -> bool:
+        """Whether an answer may search the text for lines to show with it."""
+        return self.may_quote and self.is_quick_to_search
+
     @cached_property
     def documents_table(self) -> pa.Table:
         """A row for each document id, in order."""

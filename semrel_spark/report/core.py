@@ -7,7 +7,7 @@ import numpy as np
 
 from semrel_spark.export.tables import NOT_KEPT_AS_TEXT
 from semrel_spark.method import slots, vectors
-from semrel_spark.query import collocations, concordance, links, relations, subcorpora, trend
+from semrel_spark.query import collocations, links, relations, subcorpora, trend
 from semrel_spark.query.result import Result
 from semrel_spark.store.tables import arrays
 
@@ -62,7 +62,7 @@ def core(result: Result) -> dict[str, Any]:
         "measures": collocations.ORDERS,
         "groups": [[group.group, group.excluded] for group in result.triage(0)],
         "facets": facets(result),
-        "quotes": concordance.may_quote(result),
+        "quotes": result.may_quote,
         "sketchSource": links.source(result) if result.has_text else None,
         "hasKinds": "relations" in result.tables,
         "kindsFrom": relations.SHOWN_FROM,

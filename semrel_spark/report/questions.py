@@ -58,7 +58,7 @@ class Questions:
         return [[*context_lists(self._result, lists, range(entry, entry + 1))]]
 
     def examples(self, word: str) -> Any:
-        is_searched = self._result.is_quick_to_search and concordance.may_quote(self._result)
+        is_searched = self._result.quotes_unasked
         return quotations.packed([self._result.examples(word, _EXAMPLES if is_searched else None).to_arrow()])
 
     def sketch(self, word: str) -> Any:
@@ -82,7 +82,7 @@ class Questions:
 
     def senses(self, word: str) -> Any:
         result = self._result
-        found = hits.find(result, word) if result.has_text and concordance.may_quote(result) else None
+        found = hits.find(result, word) if result.has_text and result.may_quote else None
         return [
             (
                 *sense,

@@ -24,7 +24,7 @@ def packed(tables: Iterable[pa.Table]) -> list[str]:
 
 def of_hits(result: Result, found: Hits) -> list[str | None]:
     """A line for each hit, or None for each if the result must quote nothing."""
-    if not concordance.may_quote(result) or not len(found.starts):
+    if not result.may_quote or not len(found.starts):
         return [None] * len(found.starts)
     return [*packed(concordance.batches(result, found, None))]
 

@@ -25,7 +25,6 @@ from semrel_spark.store.facts import (
     PairFacts,
     VocabularyFacts,
 )
-from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, arrays, open_part, part_uris, ranges, write_part
 
 _BANDS = "block int, list int, band int, size int, start long"
@@ -48,14 +47,14 @@ def _candidates(
         with files.writing(f"{out}/candidates/{block}") as stored:
             start = 0
             for batch in open_part(uris[block]).iter_batches(size, use_threads=False):
-                words, names, contexts, counts, _ = pairs = arrays(batch, *SCHEMAS["pairs"].names)
+                words, names, contexts, counts, _ = pairs = [column.to_numpy() for column in batch.columns]
                 keys = scorer.keys(margins, *pairs)
                 order, rows = bands.best_bands(
                     words * slots.FAMILIES + slots.family(names), keys, scorer.limits
                 )
                 packed = np.empty(len(order), packing)
                 for name, column in zip(packing.names or (), (names, contexts, counts, keys), strict=True):
-                    packed[name] = column[order]
+                    packed[name] = column.take(order)
                 stored.write(packed.view(np.uint8))
                 columns = (c.astype(np.int32) for c in (np.full(len(rows), block), *rows.T))
                 yield pa.record_batch([*columns, start + np.cumsum(rows[:, 2]) - rows[:, 2]], list("01234"))

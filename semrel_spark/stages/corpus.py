@@ -149,7 +149,8 @@ def from_frame(
     plan = Plan(root_of(out), "frame", cutter, 2 * cluster.settings.task_bytes, model)
 
     def read_partition(number: int, rows: Iterable[pa.RecordBatch]) -> Batch:
-        source = Source(InputFile(f"DataFrame partition {number}", 0, "parquet", ""), 0, 0, settings)
+        file = InputFile(f"DataFrame partition {number}", 0, "parquet", "")
+        source = Source(file, 0, 0, settings, cutter.lists.coordinators)
         return write_batch(plan, [(source, parquet.read_batches(source, rows))])
 
     columns = parquet.columns_to_read(frame.limit(0).toArrow().schema, settings, "The DataFrame")

@@ -10,7 +10,7 @@ from semrel_spark.method.vectors import ONE
 from semrel_spark.method.weighing import weighed_pairs
 from semrel_spark.store.facts import Facts
 from semrel_spark.store.schemas import SCHEMAS
-from semrel_spark.store.tables import Output, arrays, ranks_in_runs, sorting_order, write_part
+from semrel_spark.store.tables import Output, arrays, lexical_order, ranks_in_runs, write_part
 from semrel_spark.store.worker_cache import kept
 
 
@@ -36,9 +36,7 @@ def _sort_again(out: str, nearest: Output[Facts], relations: Output[Facts], size
         np.append(distances, changed[gained]),
         np.append(ranks > CLOSE, np.ones(len(gained), np.bool_)),
     )
-    order = sorting_order(others)
-    for keys in ((distances * ONE**2).astype(np.int64), words):
-        order = order[sorting_order(keys[order])]
+    order = lexical_order(words, (distances * ONE**2).astype(np.int64), others)
     room = size - np.bincount(words, ~may_go)
     optional = order[may_go[order]]
     may_go[optional] = ranks_in_runs(words[optional]) >= room[words[optional]]

@@ -27,6 +27,8 @@ _ROW_GROUPS = dict.fromkeys(("pairs", "nearest", "neighbours"), 1 << 18) | {
 _LARGE = ("pairs", "contexts", "nearest", "neighbours")
 # Most queries wait for the forms and terms.
 _CODECS = dict.fromkeys(_LARGE, "none") | {"forms": "snappy", "terms": "snappy"}
+# Columns of long runs, which LZ4 packs smaller and sooner than differences do.
+_RUNS = {"pairs": ("word_id", "slot"), "contexts": ("word_id", "slot", "rank")}
 _KEYS = {"forms": "key"}  # the column that rows are sought by, where it is not an id in the first
 
 
@@ -38,13 +40,14 @@ def write_part(folder: str, name: str, number: int, columns: Mapping[str, Any]) 
 def write_batches(folder: str, name: str, number: int, batches: Iterable[Mapping[str, Any]]) -> int:
     """`write_part` for rows that come a batch at a time."""
     schema, rows = pa.schema(field.with_nullable(name not in _LARGE) for field in SCHEMAS[name]), 0
-    integers = [field.name for field in schema if pa.types.is_integer(field.type)]
+    runs = _RUNS.get(name, ())
+    integers = [field.name for field in schema if pa.types.is_integer(field.type) and field.name not in runs]
     with (
         files.writing(f"{folder}/{name}/part-{number:05}.parquet") as stream,
         pq.ParquetWriter(
             stream,
             schema,
-            compression=_CODECS.get(name, "zstd"),
+            compression=dict.fromkeys(runs, "lz4") or _CODECS.get(name, "zstd"),  # none for the rest
             use_dictionary=False,
             write_batch_size=1 << 14,
             write_statistics=[_KEYS.get(name, schema.names[0])]
@@ -90,6 +93,23 @@ def sorting_order(keys: np.ndarray) -> np.ndarray:
     if int(keys.max(initial=0)).bit_length() + bits > 63:
         return np.argsort(keys, kind="stable")
     return np.asarray(np.sort(keys.astype(np.int64) << bits | np.arange(len(keys))) & ((1 << bits) - 1))
+
+
+def lexical_order(*columns: np.ndarray) -> np.ndarray:
+    """A stable order by the first of these columns, then the second, and so on. They count from 0 up.
+
+    It is several times as quick as `np.lexsort`, since it sorts by as many at once as fit one integer.
+    """
+    order = np.arange(len(columns[0]))
+    keys, used = np.zeros_like(order), 0
+    for column in reversed(columns):
+        bits = int(column.max(initial=0)).bit_length()
+        if used and used + bits + len(order).bit_length() > 63:
+            order = order[sorting_order(keys[order])]
+            keys, used = np.zeros_like(order), 0
+        keys |= column.astype(np.int64) << used
+        used += bits
+    return np.asarray(order[sorting_order(keys[order])])
 
 
 def ranks_in_runs(values: np.ndarray) -> np.ndarray:

@@ -47,5 +47,5 @@ def whole(
     settings = source.settings
     if gutenberg.may_be_book(text) and (book := gutenberg.header(lines := text.splitlines(True))) is not None:
         text, fields = "".join(own for _, own in gutenberg.body(enumerate(lines))), {**book, **(fields or {})}
-    encoded = encode_text(unwrap(text) if settings.unwraps else text, settings.tokenised)
+    encoded = encode_text(unwrap(text, source.coordinators) if settings.unwraps else text, settings.tokenised)
     return opening(source, line, name, fields)._replace(text=encoded + b"\n")

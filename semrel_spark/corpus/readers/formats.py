@@ -53,7 +53,8 @@ def _read_archive(source: Source) -> Iterator[Piece]:
                 with tempfile.SpooledTemporaryFile(_IN_MEMORY) as copy:
                     shutil.copyfileobj(content, copy)
                     member = Member(copy, source.budget, depth)
-                    yield from _read_member(source, name, Source(file, 0, size, source.settings, member))
+                    inner = Source(file, 0, size, source.settings, source.coordinators, member)
+                    yield from _read_member(source, name, inner)
         except archives.DAMAGE as error:
             raise UserError(f"{source.file.uri} is truncated or damaged: {error}") from None
 

@@ -9,6 +9,7 @@ _END = re.compile(rf"\s*(\*{{3}} ?END OF TH(E|IS) .{{0,12}}{_NAME}|End of (the |
 _HEADER = re.compile(
     r"\W*((The |This is a )?Project Gutenberg(['\u2019]s| e-?(book|text))|Title:)", re.IGNORECASE
 )
+_LONGEST_HEADER = 1000  # lines
 _LAST_WORDS = "about new eBooks."  # of the licence
 _FIELD = re.compile(r"(Title|Author|Release [Dd]ate): *([^\[\n]*)")
 
@@ -28,14 +29,21 @@ def header(head: list[str]) -> dict[str, str] | None:
 
 def body(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The numbered lines of books and other texts, end to end, without the books' headers and licences."""
-    is_book, is_text = False, True
+    is_book = is_licence = False
+    held: list[tuple[int, str]] = []  # lines that were a header if a book starts after them
     for number, line in lines:
         if _END.match(line) if is_book else _START.match(line):
-            is_text = is_book = not is_book
+            is_book, is_licence, held = not is_book, is_book, []
             yield number, "\n"
-        elif not is_book and _HEADER.match(line):
-            is_text = False
-        elif is_text:
-            yield number, line
+        elif is_licence:
+            is_licence = not line.rstrip().endswith(_LAST_WORDS)
         else:
-            is_text = line.rstrip().endswith(_LAST_WORDS)
+            opens = not is_book and _HEADER.match(line)
+            if len(held) > _LONGEST_HEADER or (opens and held and _FIELD.match(held[0][1])):
+                yield from held
+                held = []
+            if opens or held:
+                held.append((number, line))
+            else:
+                yield number, line
+    yield from held

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +11,7 @@ lazy from lxml import etree
 from semrel_spark.corpus.readers import documents, mediawiki, plain, web, wikiextractor
 from semrel_spark.corpus.readers.skipping import STRAY
 from semrel_spark.corpus.readers.source import Piece, Source
+from semrel_spark.corpus.wordlists import Words
 from semrel_spark.corpus.wrapping import run_on
 from semrel_spark.errors import UserError
 
@@ -50,13 +52,13 @@ def _text(element: Any) -> str:
     return "\n".join([text.replace("\n", " ") for text in element.itertext() if not text.isspace()])
 
 
-def _mend_lines(text: str) -> str:
+def _mend_lines(text: str, coordinators: Words) -> str:
     """Put together what the printed page has cut."""
     if _JOIN in text:
         text = "".join(part.strip(" \t") for part in text.split(_JOIN))
     if _LINE in text:
         lines = [line for part in text.split(_LINE) if (line := part.strip(" \t"))]
-        text = "".join(run_on(*pair) for pair in pairwise([*lines, "\n"]))
+        text = "".join(run_on(*pair, coordinators) for pair in pairwise([*lines, "\n"]))
     return text
 
 
@@ -75,7 +77,7 @@ def _part_tokens(element: Any) -> None:
             part.tail = " "
 
 
-def _tei(element: Any) -> tuple[str, dict[str, Any]]:
+def _tei(coordinators: Words, element: Any) -> tuple[str, dict[str, Any]]:
     """The text as an editor would have it read: without notes, and with the later of two choices."""
     header = next(element.iterchildren("{*}teiHeader"), None)
     found = {} if header is None else {name: header.find(path) for name, path in _TEI_FIELDS.items()}
@@ -87,7 +89,7 @@ def _tei(element: Any) -> tuple[str, dict[str, Any]]:
         mark.text = _JOIN if mark.get("break") == "no" else _LINE
     _part_tokens(element)
     _flatten(element, _TEI_BLOCKS)
-    return _mend_lines(_text(element)), fields
+    return _mend_lines(_text(element), coordinators), fields
 
 
 def _generic(element: Any) -> tuple[str, dict[str, Any]]:
@@ -131,7 +133,8 @@ def _documents(source: Source, stream: Any, root: str, is_tei: bool) -> Iterator
     if root == "mediawiki":
         yield from mediawiki.articles(source, _outermost(stream, ["page", "siteinfo"]))
         return
-    extract, has_text = _tei if is_tei else _of_feed if root in _FEEDS else _generic, False
+    extract = partial(_tei, source.coordinators) if is_tei else _of_feed if root in _FEEDS else _generic
+    has_text = False
     for element in _outermost(stream, ["TEI", "TEI.2"] if is_tei else _RECORDS):
         source.line_count += 1
         try:

@@ -21,11 +21,11 @@ def _stretches(lines: Lines) -> Iterator[list[tuple[int, str]]]:
     yield stretch
 
 
-def _paragraphs(lines: Lines) -> Lines:
+def _paragraphs(source: Source, lines: Lines) -> Lines:
     """Each with the number of its first line."""
     for stretch in _stretches(lines):
         texts, first = [line for _, line in stretch], 0
-        texts = unwrap_lines(texts) or texts
+        texts = unwrap_lines(texts, source.coordinators) or texts
         for end, line in enumerate(texts, 1):
             if line[-1:] == "\n":
                 yield stretch[first][0], "".join(texts[first:end])
@@ -48,7 +48,7 @@ def read(source: Source) -> Iterator[Piece]:
         return
     if book:
         yield documents.opening(source, 0, None, book)
-    for number, line in _paragraphs(lines) if is_wrapped else lines:
+    for number, line in _paragraphs(source, lines) if is_wrapped else lines:
         if line.strip():
             text = documents.encode_text(line, settings.tokenised)
             yield Piece(number, text, "" if settings.document == "line" else None)

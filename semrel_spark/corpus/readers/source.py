@@ -15,6 +15,7 @@ from w3lib.encoding import read_bom
 
 from semrel_spark.corpus.readers import skipping, unpacking
 from semrel_spark.corpus.readers.skipping import FOREIGN, MALFORMED, RECORDS, STRAY, UNDECODABLE, Skip
+from semrel_spark.corpus.wordlists import Words
 from semrel_spark.errors import UserError, explain, is_from_storage
 from semrel_spark.settings import InputSettings
 from semrel_spark.store import files
@@ -71,6 +72,7 @@ class Source:
     start: int
     end: int
     settings: InputSettings
+    coordinators: Words = ()  # of the language, for `wrapping.run_on`
     member: Member | None = None
     passed_over: Counter[str] = field(default_factory=Counter)
     skipped: list[Skip] = field(default_factory=list)
@@ -194,7 +196,7 @@ class Source:
     def head(self, *, keep_rejected: bool = False) -> list[str]:
         """The file's first lines, whichever range this is. They decide how the whole file is read."""
         lenient = self.settings.model_copy(update={"bad_records": "skip"})
-        whole = Source(self.file, 0, self.file.size, lenient, self.member)
+        whole = Source(self.file, 0, self.file.size, lenient, member=self.member)
         with contextlib.closing(whole.lines(keep_rejected=keep_rejected)) as lines:  # type: ignore[type-var]
             return [line for _, line in _first(lines)]
 
