@@ -110,6 +110,10 @@ WORD_RUNS = (
             "Mill | It grinds",
         ),
         ("a.xml", writers.as_mediawiki(["<div>Boxed [[File:A.jpg|thumb|Caption]]</div>"]), {}, "Boxed"),
+        ("a.json", json.dumps([{"text": "Tom &amp; Jo"}], indent=2), {"task_bytes": 9}, "Tom & Jo"),
+        ("a.jsonl", '{"data": {"text": "inner"}}', {"column": "data.text"}, "inner"),
+        ("a.parquet", writers.as_parquet([{"en": "inner"}]), {"column": "text.en"}, "inner"),
+        ("a.zip", writers.as_zip({"../c/./a.txt": "kept"}), {}, "kept"),
         ("a.jsonl", json.dumps({"text": BOOK}), {}, "The mill ."),
         (
             "wiki_00",
@@ -185,6 +189,22 @@ def test_what_is_read(tmp_path, name, content, settings, expected):
     assert read(tmp_path / name, content, breaks=True, **settings) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("L''''eau''' bout.\n\nC'est l'''Odyssée''.", "L'eau bout . | C'est l'Odyssée ."),
+        ("''Titanic''{{'s}} ''{{lang|x}}'' crew", "Titanic's crew"),
+        ("[[Bild:A.jpg|mini|Haus]] [[voy:Rome|Rome]]", "Rome"),
+        ("mill{{snd}}town<BR>a</br>b<blockquote>c</blockquote>", "mill town a b c"),
+        ('One.<ref name="a">x<ref>y</ref> Two<ref name=a / > <nowiki><ref></nowiki>', "One . x Two < ref >"),
+        ("-{zh-cn:计算机; zh-tw:電腦;}- -{A}-", "计算机 A"),
+        ("{{s-start}}\n|a\n|}\nOne\n<center>{| class=b\n!c\n{{end}}\nTwo\n{|\n|d\ne\n|}", "One | Two"),
+    ],
+)
+def test_wiki_markup(tmp_path, markup, expected):
+    assert read(tmp_path / "a.xml", writers.as_mediawiki([markup]), breaks=True) == [expected]
+
+
 def test_one_bad_body_or_date_does_not_end_a_file(tmp_path):
     stale = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n<p>Whole</p>"
     crawl = writers.warc_record("response", 9, "application/http; msgtype=response", stale) + writers.as_warc(
@@ -196,6 +216,7 @@ def test_one_bad_body_or_date_does_not_end_a_file(tmp_path):
     assert read(path, path.read_bytes()) == ["kept"]
 
 
+TAR = writers.as_tar({"a.txt": "one", "b.txt": "two"}, "")
 LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
 
 
@@ -206,6 +227,9 @@ LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
         ("a.zip", writers.as_zip({"a.txt": "text"})[:-30], "truncated or damaged"),
         ("a.tar.gz", writers.as_tar({"a.txt": "text" * 999})[:-30], "truncated or damaged"),
         ("a.tar", b"no archive" * 200, "truncated or damaged"),
+        ("a.tar", TAR[:1024], "lacks the zeros"),
+        ("a.tar", TAR[:1024] + b"x" + TAR[1025:], "damaged"),
+        ("a.json", '[{"text": "a"},\n{"text"}]', "line 2: bad JSON"),
         ("a.warc", writers.as_warc(["one", "two"])[:-400], "truncated or damaged"),
         ("a.warc", writers.as_warc(["one", "two"]).replace(b"\r\n", b"\n"), "line ends were converted"),
         (
@@ -254,10 +278,16 @@ def test_a_document_that_cannot_be_read_is_named(tmp_path, name, content, reason
 def test_a_pdf_loses_its_line_ends_and_running_heads(tmp_path, speeches):
     text = " ".join(list(speeches.values())[100].split()[:1500])
     lines = textwrap.wrap(text, 80, break_on_hyphens=False)
-    pages = [["Annual message", *lines[at : at + 30], str(at)] for at in range(0, len(lines), 30)]
+    heads = ["Annual message"] * 5 + ["Appendix"] * 20  # the first is on few of the pages
+    pages = [[heads[at // 5], *lines[at : at + 5], str(at)] for at in range(0, len(lines), 5)]
     assert read(tmp_path / "a.pdf", writers.as_pdf(pages), breaks=True) == read(
         tmp_path / "a.txt", text, breaks=True
     )
+
+
+def test_a_raised_number_in_a_pdf_is_no_part_of_its_word(tmp_path):
+    shown = "BT /F 10 Tf 9 9 Td (The government) Tj /F 6 Tf 4 Ts (12) Tj /F 10 Tf 0 Ts ( of covid19) Tj ET"
+    assert read(tmp_path / "a.pdf", writers.as_drawn_pdf(shown)) == ["The government 12 of covid19"]
 
 
 def test_other_fields_are_metadata(tmp_path):
@@ -298,6 +328,18 @@ def test_the_litter_of_spark_and_delta_is_passed_over(tmp_path):
     found = list_inputs([str(tmp_path)], "auto")
     assert [file.uri for file in found.files] == [f"{tmp_path}/_old/a.json", f"{tmp_path}/a.txt.zstd"]
     assert len(found.passed_over) == 2
+
+
+def test_a_glob_passes_over_a_result_and_no_broken_link(tmp_path):
+    for name in ("a.txt", "result/.semrel", "result/report/a.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / ".#a.txt").symlink_to("an editor's lock")
+    assert len(list_inputs([f"{tmp_path}/**/*.txt"], "auto").files) == 1
+    (tmp_path / "more").symlink_to("unmounted")
+    for location in (str(tmp_path), f"{tmp_path}/*/*.txt"):
+        with pytest.raises(UserError, match="more is a link to unmounted"):
+            list_inputs([location], "auto")
 
 
 def test_strays_are_listed_and_do_not_end_a_run(spark, cli, tmp_path):

@@ -34,8 +34,18 @@ def test_tokens_as_a_reader_would_count_them():
 
 
 def test_dotted_abbreviations_are_one_token():
-    text = "Ph.D. EE.UU., J.R.R.Tolkien www.bbc.com so.Then it. Is"
-    assert words_of(text) == "Ph.D. EE.UU. , J.R.R. Tolkien www . bbc . com so . Then it . Is".split()
+    text = "Ph.D. EE.UU., J.R.R.Tolkien bbc.co.uk so.Then it. Is"
+    assert words_of(text) == "Ph.D. EE.UU. , J.R.R. Tolkien bbc . co . uk so . Then it . Is".split()
+
+
+def test_a_web_address_is_one_token():
+    text = "See (https://t.co/a?b=1), www.bbc.com/news/. Or www. and http:// alone"
+    expected = "See ( https://t.co/a?b=1 ) , www.bbc.com/news/ . Or www . and http : / / alone"
+    assert words_of(text) == expected.split()
+
+
+def test_an_armenian_question_is_its_word():
+    assert len(set(terms("Ինչո՞ւ ինչու", "hy", stop_list="none", keep_case=False))) == 1
 
 
 def test_turkish_letter_case():

@@ -106,6 +106,19 @@ def as_pdf(pages):
     return sink.getvalue()
 
 
+def as_drawn_pdf(operators):
+    """One page with the font `F`. Readers rebuild the missing index."""
+    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    objects = (
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 99]/Resources{font}/Contents 4 0 R>>",
+        f"<</Length {len(operators)}>>stream\n{operators}\nendstream",
+    )
+    body = "".join(f"{number} 0 obj\n{own}\nendobj\n" for number, own in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>"
+
+
 def warc_record(kind, number, content_type, content):
     return (
         (

@@ -2,9 +2,9 @@
 
 A word is a run of letters, digits and combining marks. A hyphen, apostrophe, underscore, ampersand or
 middle dot inside it keeps it whole, as does a dot or comma between digits. It may end in `++` or `#`.
-Dotted parts of up to three letters (`U.S.`, `Ph.D.`) are one word. Any other visible character is a
-punctuation token. Invisible formatting characters, such as the soft hyphen, split nothing. `cutting` then
-applies the rules of the language.
+Dotted parts of up to three letters (`U.S.`, `Ph.D.`) are one word, and so is a web address. Any other visible
+character is a punctuation token. Invisible formatting characters, such as the soft hyphen, split nothing.
+`cutting` then applies the rules of the language.
 """
 
 import functools
@@ -32,7 +32,7 @@ _CLASSES = (
     (scan.LETTER, r"\p{L}"),
     (scan.DIGIT, r"\p{N}"),
     (scan.MARK, r"\p{M}"),
-    (scan.FORMAT, r"\p{Cf}"),
+    (scan.FORMAT, r"\p{Cf}\u055b\u055c\u055e"),  # Armenian puts its `?` and `!` inside the word
     (scan.JOINER, "-\u2010\u2011'\u2019_&\u00b7\u05f3\u05f4"),
     (scan.SPACE, r"\s\p{Cc}\u200b"),
     (scan.NEWLINE, r"\n\r\v\f\x85\u2028\u2029"),

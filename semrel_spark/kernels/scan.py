@@ -14,6 +14,7 @@ PADDING = b"    "
 HASH_BASE = 0x9E3779B97F4A7C15
 
 _DOT, _COMMA, _PLUS, _SHARP, _LINE_FEED, _SPACE, _SMALL_A = b".,+#\n a"
+_COLON, _SLASH, _SMALL_W, _QUOTE, _LESS, _GREATER, _TILDE = b':/w"<>~'
 
 
 @kernel
@@ -51,6 +52,21 @@ def _abbreviation_end(text: np.ndarray, at: int, classes: np.ndarray) -> int:
             break
         at += width
     return end if end and _character(text, end, classes)[0] < LETTER else plain_end
+
+
+@kernel
+def _address_end(text: np.ndarray, start: int, at: int, classes: np.ndarray) -> int:
+    """The end of a web address whose first word is text[start:at], else 0. No punctuation ends one."""
+    has_scheme = text[at] == _COLON and text[at + 1] == text[at + 2] == _SLASH
+    is_www = text[at] == _DOT and at == start + 3 and text[start] == text[at - 2] == text[at - 1] == _SMALL_W
+    end = 0
+    while (
+        (has_scheme or is_www) and _SPACE < text[at] <= _TILDE and text[at] not in (_QUOTE, _LESS, _GREATER)
+    ):
+        at += 1
+        if classes[text[at - 1]] >= LETTER or (text[at - 1] == _SLASH and end == at - 1):
+            end = at
+    return end
 
 
 @kernel
@@ -105,8 +121,8 @@ def scan(text: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray,
                             at += suffix
                         break
                 at += width
-            if text[unsigned(at)] == _DOT:
-                at = max(at, _abbreviation_end(text, start, classes))
+            if text[unsigned(at)] in (_DOT, _COLON):
+                at = max(at, _abbreviation_end(text, start, classes), _address_end(text, start, at, classes))
             end = at
         elif lead == DOCUMENT_BYTE:
             end = start

@@ -1,5 +1,7 @@
 """What every reader does with the whole text of one document."""
 
+import html
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +10,7 @@ from semrel_spark.corpus.readers.source import Piece, Source
 from semrel_spark.corpus.tokens import running_text, whole_token
 from semrel_spark.corpus.wrapping import unwrap
 
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")  # as forums export them
 _LONGEST_VALUE = 1000  # characters; more is a text in its own right
 
 
@@ -36,7 +39,7 @@ def opening(source: Source, line: int, name: Any = None, fields: Mapping[str, An
 
 def encode_text(text: str, tokenised: bool) -> bytes:
     if not tokenised:
-        return running_text(text)
+        return running_text(_ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text)
     return b"\n".join(b" ".join(map(whole_token, line.split())) for line in text.split("\n"))
 
 

@@ -21,7 +21,7 @@ from semrel_spark.corpus.readers import (
     web,
 )
 from semrel_spark.corpus.readers.skipping import LISTED, STRAY
-from semrel_spark.corpus.readers.source import InputFile, Member, Piece, Source, splits_at_line_feeds
+from semrel_spark.corpus.readers.source import DAMAGED, InputFile, Member, Piece, Source, splits_at_line_feeds
 from semrel_spark.corpus.readers.unpacking import DECOMPRESSORS
 from semrel_spark.corpus.tokens import MAX_TOKEN
 from semrel_spark.errors import UserError
@@ -56,7 +56,7 @@ def _read_archive(source: Source) -> Iterator[Piece]:
                     inner = Source(file, 0, size, source.settings, source.coordinators, member)
                     yield from _read_member(source, name, inner)
         except archives.DAMAGE as error:
-            raise UserError(f"{source.file.uri} is truncated or damaged: {error}") from None
+            raise UserError(f"{source.file.uri} {DAMAGED}: {error}") from None
 
 
 def _read_member(archive: Source, name: str, source: Source) -> Iterator[Piece]:
@@ -103,7 +103,8 @@ _BY_EXTENSION = {extension: name for name, known in FORMATS.items() for extensio
 
 def describe(uri: str, size: int, forced: str) -> InputFile | None:
     """A file's format and compression, if its name tells. An archive stays one whatever is `forced`."""
-    name = re.sub(r"\.t(gz|bz2|xz)$", r".tar.\1", uri.rpartition("/")[2].lower())
+    name = re.sub(r"\.tbz$", ".tbz2", uri.rpartition("/")[2].lower())
+    name = re.sub(r"\.t(gz|bz2|xz|zst)$", r".tar.\1", name)
     stem, *suffixes = re.sub(r"\.xml-p\d+p\d+[^.]*", ".xml", name).split(".")  # a part of a Wikimedia dump
     compression = suffixes.pop() if suffixes and suffixes[-1] in DECOMPRESSORS else ""
     found = _BY_EXTENSION.get(suffixes[-1]) if suffixes else "text" * bool(re.fullmatch(r"wiki_\d\d+", stem))

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import NamedTuple
 
 from pyarrow import fs
@@ -24,13 +25,27 @@ class Inputs(NamedTuple):
     passed_over: dict[str, str]  # the reason, by URI
 
 
+def _refuse_broken_links(folder: str, pattern: str) -> None:
+    """A listing passes over them, so a disk that is not mounted would only make the corpus smaller."""
+    for link in Path(folder).glob(pattern, recurse_symlinks=True) if "://" not in folder else ():
+        is_broken = link.info.is_symlink() and not link.exists()
+        if is_broken and link.name[0] != "." and not LITTER.search(str(link.relative_to(folder))):
+            raise UserError(
+                f"{link} is a link to {link.readlink()}, which does not exist. Mend or remove it."
+            )
+
+
 def _glob(folder: str, pattern: Sequence[str]) -> Iterator[str]:
     if not pattern:
         yield folder
     elif files.info(folder or "/").type == fs.FileType.Directory:
+        if FOLDER_TAG in (names := files.listing(folder or "/")):  # a result
+            return
         if pattern[0] == "**":
             yield from _glob(folder, pattern[1:])
-        for name in files.listing(folder or "/"):
+        elif pattern[0]:
+            _refuse_broken_links(folder or "/", pattern[0])
+        for name in names:
             if name.startswith(".") and not pattern[0].startswith("."):
                 continue
             if pattern[0] == "**":
@@ -63,6 +78,7 @@ def list_inputs(locations: Sequence[str], forced_format: str) -> Inputs:
             raise explain(error, f"Cannot list {root}") from None
         except UnicodeError as error:
             raise UserError(f"Cannot list {root}: {error}") from None
+        _refuse_broken_links(root, "**/*")
         results = tuple(
             name.removesuffix(FOLDER_TAG) for name, e in listed.items() if e.base_name == FOLDER_TAG
         )

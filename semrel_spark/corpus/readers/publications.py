@@ -21,6 +21,8 @@ from semrel_spark.corpus.readers.web import Unreadable
 type _Document = tuple[str, dict[str, Any]]
 
 _NUMBER = re.compile(r"\d+|^[ivx]{1,5}$")
+_AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
+_EDGE, _NEAR = 3, 4  # lines of a page, and pages on each side
 _WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 # To an HTML parser, XHTML's <title/> or <audio/> would swallow the rest of the page.
 _SELF_CLOSED = re.compile(rb"<(?!br\b)([a-z][\w:]*)\b([^<>]*)/>")
@@ -47,18 +49,33 @@ def _reader(extract: Callable[[Source], _Document]) -> Callable[[Source], Iterat
 
 
 def _without_running_lines(pages: list[list[str]]) -> Iterator[str]:
-    """Page numbers and running heads stand at the edge of a page, and recur but for their numbers."""
+    """Page numbers and running heads stand at the edge of nearby pages, and recur but for their numbers."""
 
-    def edges(lines: list[str]) -> dict[int, str]:
+    def at_edges(lines: list[str]) -> dict[int, str]:
         rows = range(len(lines))
-        return {i: _NUMBER.sub("0", lines[i].strip()) for i in (*rows[:2], *rows[-2:])}
+        return {i: _NUMBER.sub("0", lines[i].strip()) for i in (*rows[:_EDGE], *rows[-_EDGE:])}
 
-    seen = Counter(text for lines in pages for text in set(edges(lines).values()))
-    for lines in pages:
-        running = {
-            i for i, text in edges(lines).items() if text == "0" or seen[text] >= max(len(pages) / 4, 3)
-        }
+    edges, least = [*map(at_edges, pages)], 2 if len(pages) == 2 else 3
+    for number, lines in enumerate(pages):
+        near = edges[max(number - _NEAR, 0) : number + _NEAR + 1]
+        seen = Counter(text for own in near for text in set(own.values()))
+        running = {i for i, text in edges[number].items() if text == "0" or seen[text] >= least}
         yield from (line for i, line in enumerate(lines) if i not in running)
+
+
+def _page_text(page: Any) -> str:
+    """With a space before a raised number, which is no part of the word that it follows."""
+
+    def parted(found: re.Match[str]) -> str:
+        if found.start() >= characters.count_chars():
+            return found[0]
+        (_, low, _, high), (_, bottom, *_) = (
+            characters.get_charbox(found.start() + i, True) for i in (-1, 0)
+        )
+        return f" {found[0]}" if bottom - low > (high - low) / 5 else found[0]
+
+    characters = page.get_textpage()
+    return _AFTER_WORD.sub(parted, characters.get_text_range())
 
 
 @_reader
@@ -68,7 +85,7 @@ def read_pdf(source: Source) -> _Document:
     with pypdfium2.PdfDocument(source.content()) as pdf:
         texts = []
         for page in pdf:
-            texts.append(page.get_textpage().get_text_range())
+            texts.append(_page_text(page))
             page.close()
         given = pdf.get_metadata_dict()
     # PDFium marks a hyphen at the end of a line, and joins the lines.

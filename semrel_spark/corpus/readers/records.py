@@ -22,12 +22,15 @@ def find_field(names: Collection[str], wanted: str) -> str | None:
     return next((name for name in names if name.strip().casefold() == wanted.casefold()), None)
 
 
+def _asked(settings: InputSettings) -> list[tuple[str, str]]:
+    """The fields that every record must have, each with the setting that names it."""
+    asked = [(settings.column, "column"), *((name, "where") for name in settings.where)]
+    return asked + [(settings.id_column, "id_column")] * (settings.id_column != _DEFAULT_ID)
+
+
 def missing_field(names: Collection[str], settings: InputSettings) -> str:
     """What to tell the user if a field that the settings ask for is not among `names`."""
-    asked = [(settings.column, "column"), *((name, "where") for name in settings.where)]
-    if settings.id_column != _DEFAULT_ID:
-        asked.append((settings.id_column, "id_column"))
-    for wanted, setting in asked:
+    for wanted, setting in _asked(settings):
         if find_field(names, wanted) is None:
             found = ", ".join(name[:40] for name in list(names)[:20]) or "none"
             return f"there is no field {wanted!r} (found: {found}). Set input.{setting}."
@@ -35,10 +38,23 @@ def missing_field(names: Collection[str], settings: InputSettings) -> str:
 
 
 def needed_columns(names: Collection[str], settings: InputSettings, origin: str) -> list[str]:
-    if problem := missing_field(names, settings):
+    """A field such as `data.text` may lie inside the column `data`."""
+    outer = {own: own.partition(".")[0] for own, _ in _asked(settings) if own not in names}
+    outer = {own: name for own, name in outer.items() if name in names}
+    if problem := missing_field([*names, *outer], settings):
         raise UserError(f"{origin}: {problem}")
-    wanted = (settings.column, settings.id_column, *settings.where)
+    wanted = (outer.get(own, own) for own in (settings.column, settings.id_column, *settings.where))
     return list(dict.fromkeys(name for field in wanted if (name := find_field(names, field))))
+
+
+def _lift(record: dict[str, Any], path: str) -> None:
+    """Move a nested field such as `data.text` to the top of the record, under that name."""
+    *steps, last = path.split(".")
+    inner: Any = record
+    for step in steps:
+        inner = inner.get(step) if isinstance(inner, dict) else None
+    if isinstance(inner, dict) and last in inner:
+        record[path] = inner.pop(last)
 
 
 def _are_paragraphs(items: list[str]) -> bool:
@@ -69,6 +85,9 @@ def document(source: Source, line: int, record: dict[str, Any]) -> Iterator[Piec
     def key(name: str) -> str:
         return find_field(record, name) or ""
 
+    for path, _ in _asked(settings):
+        if "." in path:
+            _lift(record, path)
     if problem := missing_field(record, settings):
         source.reject(line, problem)
     elif not all(passes(record[key(name)], accepted) for name, accepted in settings.where.items()):

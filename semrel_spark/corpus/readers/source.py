@@ -21,6 +21,7 @@ from semrel_spark.settings import InputSettings
 from semrel_spark.store import files
 
 MAX_LINE = 256 << 20  # characters; also the bytes of a document that is read whole
+DAMAGED = "is truncated or damaged, or has the wrong extension"
 _BLOCK = 1 << 20
 _HEAD = 1 << 17  # characters
 _LINE_END, _BLANK_LINE = re.compile(b"(\n)"), re.compile(b"(?=(\n\r?\n))")
@@ -135,7 +136,7 @@ class Source:
         except unpacking.ERRORS as error:
             if isinstance(error, OSError) and is_from_storage(error):
                 raise explain(error, f"Cannot read {self.file.uri}") from None
-            raise UserError(f"{self.file.uri} is truncated or damaged: {error}") from None
+            raise UserError(f"{self.file.uri} {DAMAGED}: {error}") from None
         except UnicodeError as error:
             raise UserError(
                 f"{self.file.uri} is not {self.settings.encoding}: {error}. Check --encoding."

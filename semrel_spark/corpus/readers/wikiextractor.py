@@ -8,6 +8,7 @@ from semrel_spark.corpus.readers import documents
 from semrel_spark.corpus.readers.source import Lines, Piece, Source
 
 _OPENING = re.compile(r'<doc id="(?P<id>[^"]*)"[^>]*? url="(?P<url>[^"]*)" title="(?P<title>.*)">\s*')
+_LEFT_OVER = re.compile(r"</?(?:a|templatestyles|section|onlyinclude|nowiki)\b[^<>\n]*>")
 
 
 def begins(head: list[str]) -> bool:
@@ -29,7 +30,8 @@ def documents_in(source: Source, lines: Lines) -> Iterator[Piece]:
 
     def finished() -> Piece:
         own = dict(fields)
-        return documents.whole(source, start, html.unescape("".join(text)), own.pop("id", None), own)
+        prose = _LEFT_OVER.sub("", html.unescape("".join(text)))
+        return documents.whole(source, start, prose, own.pop("id", None), own)
 
     for number, line in lines:
         opening = _OPENING.fullmatch(line) if line[0] == "<" else None
