@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from semrel_spark.engine.cluster import as_task, numbered_tasks, task_numbers
 from semrel_spark.query.stored import Stored
-from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import StoredTable
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def _read(table: StoredTable, numbers: Iterable[pa.RecordBatch]) -> Iterator[pa.
 def table_frame(spark: SparkSession, result: Stored, name: str) -> DataFrame:
     """A stored table, read by the tasks in the same way as a build reads it, wherever it lies."""
     table = replace(result.stored(name))  # a copy holds no open files, so it can be sent to the tasks
-    schema = spark.createDataFrame(SCHEMAS[name].empty_table()).schema
+    schema = spark.createDataFrame(result.stored(name).parts[0].parquet.schema_arrow.empty_table()).schema
     return numbered_tasks(spark, table.part_count).mapInArrow(as_task(partial(_read, table)), schema)
 
 

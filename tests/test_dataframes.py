@@ -1,5 +1,8 @@
 """The counting kernels, held against plain Spark SQL."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from pyspark.sql import Window
 from pyspark.sql import functions as F
@@ -46,3 +49,10 @@ def test_ngram_counts(spark, result, words):
     expected = grams.where("size(words) = n + 2").groupBy("words").count().where(F.col("count") >= LEAST)
     found = semrel_spark.ngram_counts(spark, result).select("words", "count").collect()
     assert sorted(found) == sorted(expected.collect()) and len(found) > 100
+
+
+def test_a_result_of_format_1_gives_frames(spark, tmp_path):
+    shutil.unpack_archive(Path(__file__).parent / "results/format-1.zip", tmp_path)
+    old = semrel_spark.load(tmp_path)
+    assert semrel_spark.ngram_counts(spark, old).count() == len(old.table("collocations")) > 0
+    assert semrel_spark.pair_counts(spark, old).count() == len(old.table("pairs"))

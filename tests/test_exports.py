@@ -99,6 +99,12 @@ def test_pictures(export, awkward):
     assert export(awkward, "scatter", name="triage.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_an_export_keeps_the_permissions_of_the_old_file(cli, real, tmp_path):
+    (path := tmp_path / "synonyms.txt").touch(0o640)
+    assert cli("export", real.root, "synonyms", path)[0] == 0
+    assert path.stat().st_size and path.stat().st_mode & 0o777 == 0o640
+
+
 def test_a_failed_export_leaves_the_old_file(cli, real, tmp_path):
     (tmp_path / "figure.svg").write_text("old")
     assert cli("export", real.root, "svg", tmp_path / "figure.svg", "--word", "zzz")[0] == 2

@@ -81,6 +81,7 @@ def stop_a_driver_and_resume(corpus, clean, tmp_path, number):
             assert driver.wait() == 128 + number and "Stopped" in said
             assert not list(tmp_path.glob("runs/*.lease")) and not Path(sockets).exists()
     assert tables(semrel_spark.load(tmp_path)) == before
+    assert '"unfinished"' in (tmp_path / "metrics.json").read_text()
     resumed = semrel_spark.build(corpus, tmp_path, lang="en")
     assert tables(resumed) == clean and "phrases" not in redone(resumed)
 

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import random
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 
 import semrel_spark
 from semrel_spark import UserError
+from semrel_spark.export import synonyms
 from semrel_spark.kernels import relations as kernel
 from semrel_spark.kernels import trie
 from semrel_spark.method import classifier, weighing
@@ -193,7 +195,9 @@ def test_a_weekly_file_of_abbreviations(spark, cli, export, tmp_path):
         "Xray Quiz Week",
     }
     result = run("c.jsonl", ["a week later"])
-    assert {"XQW", "Xeno Quartz Works"} in rules(export(result))
+    shutil.rmtree(f"{result.root}/runs")
+    for options in ((), ("--confidence", "0.58")):
+        assert {"XQW", "Xeno Quartz Works"} in rules(export(result, *options))
     why = cli("why", result.root, "XQW", "Xeno Quartz Works")[1]
     assert "is short for" in why and "Works (XQW)" in why
 

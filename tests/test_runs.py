@@ -300,6 +300,16 @@ def test_a_diff_counts_what_lies_under_a_threshold(build):
     ]
 
 
+def test_nothing_moves_between_a_result_and_itself(real):
+    assert not compare(real, real).moved
+
+
+def test_tokens_that_were_not_kept_come_back_when_asked_for(reruns):
+    settings = {"run.collocations_only": True}
+    assert not reruns.run(settings | {"run.keep_tokens": False}).has_text
+    assert reruns.run(settings).has_text
+
+
 def test_the_callers_session_is_left_as_it_was(reruns, spark):
     before = spark.conf.getAll
     reruns.run({"run.collocations_only": True})

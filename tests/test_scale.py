@@ -1,6 +1,7 @@
 """What only large corpora need, tried on small ones."""
 
 import json
+import shutil
 
 import numpy as np
 import pyarrow as pa
@@ -78,3 +79,7 @@ def test_every_run_leaves_metrics(reruns):
         reruns.run({"vocabulary.min_count": 10**6})
     assert metrics()["exit_status"] == 2 and "leave 0 words" in metrics()["message"]
     assert metrics()["stages"]["corpus"] == {"seconds": 0, "rows": 12, "reused": True}
+    shutil.rmtree(reruns.corpus)
+    with pytest.raises(semrel_spark.UserError):
+        reruns.run()
+    assert metrics()["outcome"] == "failed" and "does not exist" in metrics()["message"]

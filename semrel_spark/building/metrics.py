@@ -2,49 +2,63 @@
 
 import contextlib
 import time
-from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import Self
 
 from semrel_spark.building.workspace import Workspace
-from semrel_spark.engine.failures import plain_failures
 from semrel_spark.errors import SemrelError
 from semrel_spark.query import summary
 from semrel_spark.query.stored import Stored
 from semrel_spark.store import files
+from semrel_spark.store.manifest import FOLDER_TAG
 
 METRICS = "metrics.json"
 
 
-def _write(work: Workspace, began: float, error: Exception | None) -> None:
-    stages = {
-        name: {
-            "seconds": 0 if own["reused"] else own["seconds"],
-            "rows": own["facts"]["rows"],
-            "reused": own["reused"],
+class Metrics:
+    """Enter it around a whole run. It writes only into a folder that a run has claimed."""
+
+    def __init__(self, root: str) -> None:
+        self._root, self._began = root, time.perf_counter()
+        self._work: Workspace | None = None
+
+    @property
+    def seconds(self) -> float:
+        return round(time.perf_counter() - self._began, 2)
+
+    def follow(self, work: Workspace) -> None:
+        """A run that is killed can write nothing, so it is on record as unfinished from its start."""
+        self._work = work
+        self._write("unfinished", None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error is None:
+            self._write("published" if self._work and self._work.records else "unchanged", 0)
+        elif isinstance(error, Exception):
+            with contextlib.suppress(OSError, SemrelError):  # the storage may be what failed
+                if files.exists(f"{self._root}/{FOLDER_TAG}"):
+                    self._write("failed", getattr(error, "exit_code", 1), str(error)[:2000])
+
+    def _write(self, outcome: str, status: int | None, message: str = "") -> None:
+        stages = {
+            name: {
+                "seconds": 0 if own["reused"] else own["seconds"],
+                "rows": own["facts"]["rows"],
+                "reused": own["reused"],
+            }
+            for name, own in (self._work.records.items() if self._work else ())
         }
-        for name, own in work.records.items()
-    }
-    metrics = {
-        "run": work.run_id,
-        "outcome": "failed" if error else "published" if stages else "unchanged",
-        "exit_status": getattr(error, "exit_code", 1) if error else 0,
-        "message": str(error or "")[:2000],
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-        "seconds": round(time.perf_counter() - began, 2),
-        "stages": stages,
-        "statistics": {} if error else dict(summary.statistics(Stored(work.root))),
-    }
-    files.write_json(f"{work.root}/{METRICS}", metrics)
-
-
-@contextlib.contextmanager
-def recorded(work: Workspace, began: float) -> Iterator[None]:
-    """Around a run that began at this `time.perf_counter`."""
-    try:
-        with plain_failures():
-            yield
-    except Exception as error:
-        with contextlib.suppress(OSError, SemrelError):  # the storage may be what failed
-            _write(work, began, error)
-        raise
-    _write(work, began, None)
+        metrics = {
+            "run": self._work and self._work.run_id,
+            "outcome": outcome,
+            "exit_status": status,
+            "message": message,
+            "finished": None if status is None else datetime.now(UTC).isoformat(timespec="seconds"),
+            "seconds": self.seconds,
+            "stages": stages,
+            "statistics": dict(summary.statistics(Stored(self._root))) if status == 0 else {},
+        }
+        files.write_json(f"{self._root}/{METRICS}", metrics)

@@ -9,7 +9,7 @@ from pyarrow import fs
 
 from semrel_spark.building.leases import others_running
 from semrel_spark.corpus.stream import BATCH_RECORD
-from semrel_spark.errors import Damaged, TemporaryError, UserError
+from semrel_spark.errors import Damaged, TemporaryError, UserError, explain
 from semrel_spark.settings import RunSettings
 from semrel_spark.store import files
 from semrel_spark.store.checksums import record_if_intact, write_record
@@ -35,7 +35,10 @@ def check_destination(root: str) -> None:
 
 
 def claim(root: str) -> None:
-    files.write_bytes(f"{root}/{FOLDER_TAG}", b"This folder is managed by semrel.\n")
+    try:
+        files.write_bytes(f"{root}/{FOLDER_TAG}", b"This folder is managed by semrel.\n")
+    except OSError as error:
+        raise explain(error, f"Cannot write to the result folder {root}") from None
 
 
 def _runs(root: str) -> dict[str, Manifest | None]:

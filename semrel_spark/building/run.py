@@ -4,7 +4,6 @@ import contextlib
 import os
 import platform
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -13,9 +12,10 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from semrel_spark.building import checks, metrics, pipeline, publishing
+from semrel_spark.building import checks, pipeline, publishing
 from semrel_spark.building.fingerprints import code, fingerprint, version
 from semrel_spark.building.leases import lease
+from semrel_spark.building.metrics import Metrics
 from semrel_spark.building.snapshot import Snapshot
 from semrel_spark.building.workspace import Progress, Workspace
 from semrel_spark.corpus.readers.listing import Inputs, list_inputs
@@ -62,10 +62,10 @@ def _workspace(
             yield work
 
 
-def _is_intact(work: Workspace, manifest: Manifest) -> bool:
+def _is_intact(work: Workspace, manifest: Manifest, needs_tokens: bool) -> bool:
     """Whether all that a run published is as it was written. Its tokens may have been deleted on purpose."""
     batches = manifest["stages"]["corpus"]["facts"]["needs"]
-    kept = [path for path in batches if files.exists(f"{work.root}/{path}")]
+    kept = [path for path in batches if needs_tokens or files.exists(f"{work.root}/{path}")]
     return all(map(work.intact, [*(stage["path"] for stage in manifest["stages"].values()), *kept]))
 
 
@@ -117,10 +117,8 @@ def build(
     progress: Progress = lambda line: None,
 ) -> str:
     """Build and publish a result; return its URI. Whatever can be checked is, before Spark starts."""
-    began = time.perf_counter()
-    with plain_failures():
-        adopt_storage(spark)
-        root = files.normalise(out)
+    adopt_storage(spark)
+    with Metrics(root := files.normalise(out)) as metrics, plain_failures():
         named = pipeline.Named.by(settings)
         inputs = list_inputs(source, settings.input.format) if isinstance(source, Sequence) else None
         checks.check_input(inputs.files if inputs else None, settings)
@@ -131,7 +129,8 @@ def build(
         if idle := settings.skipped():
             progress(f"A run for collocations only has no use for {', '.join(idle)}.")
 
-        with _workspace(root, settings.run, spark, master, progress) as work, metrics.recorded(work, began):
+        with _workspace(root, settings.run, spark, master, progress) as work:
+            metrics.follow(work)
             snapshot = Snapshot(work.cluster, inputs.files if inputs else [])
             frame = None if isinstance(source, Sequence) else source
             contents = settings.model_dump(exclude={"run"}) | {"only": settings.run.collocations_only}
@@ -141,7 +140,7 @@ def build(
                 previous
                 and previous["fingerprint"] == identity
                 and not drops_senses
-                and _is_intact(work, previous)
+                and _is_intact(work, previous, settings.run.keep_tokens)
             ):
                 progress("The input, the settings and the code have not changed: nothing to do.")
                 publishing.restore(root, previous)
@@ -155,7 +154,7 @@ def build(
                     "published": False,
                     "fingerprint": identity,
                     "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-                    "seconds": round(time.perf_counter() - began, 2),
+                    "seconds": metrics.seconds,
                     "versions": {name: version(name) for name in _RECORDED}
                     | {"python": platform.python_version(), "code": code(pipeline.__name__)},
                     "settings": chosen.model_dump(),

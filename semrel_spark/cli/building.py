@@ -13,9 +13,9 @@ from semrel_spark import load
 from semrel_spark.cli import queries
 from semrel_spark.cli.output import Folder, progress, say, show
 from semrel_spark.errors import UserError
-from semrel_spark.store.facts import (
-    CorpusFacts,
-)
+from semrel_spark.store import files
+from semrel_spark.store.facts import CorpusFacts
+lazy from semrel_spark.building import publishing
 
 if TYPE_CHECKING:
     from semrel_spark.settings import Settings
@@ -133,6 +133,8 @@ def run(
     )
     settings = load_settings(changes | ({"run.collocations_only": True} if only else {}), config)
     if dry_run:
+        if out:
+            publishing.check_destination(files.normalise(out))
         _dry_run(inputs, settings)
         return
     if not out:

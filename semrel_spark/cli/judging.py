@@ -45,7 +45,9 @@ def diff(
     n: Limit = 10,
     old_run: Annotated[str | None, typer.Option(help="A kept run of OLD, not its current one.")] = None,
     new_run: Annotated[str | None, typer.Option(help="A kept run of NEW.")] = None,
-    max_change: Annotated[float, typer.Option(help="Fail if the change, from 0 to 1, is greater.")] = 1.0,
+    max_change: Annotated[
+        float, typer.Option(min=0, max=1, help="Fail if the change, from 0 to 1, is greater.")
+    ] = 1.0,
     as_json: AsJson = False,
 ) -> None:
     """Words and phrases gained and lost, and the words whose neighbours moved most."""

@@ -1,6 +1,7 @@
 """Writing a file that a user has named."""
 
 import contextlib
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -29,7 +30,11 @@ def replacing(target: Path) -> Iterator[Path]:
         return
     draft = target.resolve().with_name(f".{uuid.uuid4().hex}{target.suffix}")
     try:
+        if replaces := target.exists():
+            draft.touch(0o600)
         yield draft
+        if replaces:
+            shutil.copymode(target, draft)
         draft.replace(target.resolve())
     finally:
         draft.unlink(missing_ok=True)

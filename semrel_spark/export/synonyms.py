@@ -18,8 +18,6 @@ from semrel_spark.export.rules import WORDS, Review, Rule
 from semrel_spark.query import relations, standing
 from semrel_spark.query.stored import Stored
 
-REVIEWED_FROM = 0.25
-
 _NEAREST = 2  # without kinds of relation, a candidate is among this many nearest of the other
 _FORMS = 8  # of a word; those under a hundredth of its uses are mostly slips
 _NO_WORD = "an analyser would see no word in a term"
@@ -55,20 +53,17 @@ def candidates(store: Stored, choice: Choice, review: Review, default: float) ->
             )
         rows = _mutual(store, choice.nearest or _NEAREST)
     else:
-        least, rows, earlier = (
-            default if choice.confidence is None else choice.confidence,
-            [],
-            standing.earlier(store),
-        )
-        listed = standing.same_meaning(store, standing.STAYS * least)
-        if choice.new and earlier is None:
+        least = default if choice.confidence is None else choice.confidence
+        now, before = standing.of(store), standing.earlier(store) if choice.new else {}
+        if before is None:
             raise UserError(
                 f"--new needs the run before this one, with its relations, and {store.root} keeps none."
             )
-        for row in listed.to_pylist():
-            was_listed = (earlier or {}).get(frozenset((row["a"], row["b"])), -1) >= least
-            if (row["confidence"] >= least or was_listed) and not (choice.new and was_listed):
-                rows.append(row)
+        rows = [
+            row
+            for row in standing.same_meaning(store, standing.STAYS * least).to_pylist()
+            if now[pair := frozenset((row["a"], row["b"]))] >= least > before.get(pair, -1)
+        ]
     counts = store.counts.tolist()
     return [
         row
@@ -191,7 +186,7 @@ def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool,
 
 def for_review(store: Stored, choice: Choice, review: Review) -> pa.Table:
     """The candidates that the user has not judged, with a quotation of the rarer word."""
-    rows = candidates(store, choice, review, REVIEWED_FROM)
+    rows = candidates(store, choice, review, standing.REVIEWED_FROM)
     rarer = [max(row["a_id"], row["b_id"] or 0) for row in rows]
     quoted = store.stored("examples").rows_of(rarer).to_pylist() if "examples" in store.tables else []
     texts = {

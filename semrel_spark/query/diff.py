@@ -110,7 +110,9 @@ def _moved(old: Stored, new: Stored, n: int) -> Rows[Moved]:
     old_ids, new_ids, before, after = _align(old, new)
     if not (words := len(old_ids)):
         return Rows(Moved)
-    anchored = np.minimum(_anchored(before, after, words), _anchored(after, before, words))
+    # A word may have had strangers among its neighbours all along.
+    losses = (_anchored(a, a, words) - _anchored(a, b, words) for a, b in ((before, after), (after, before)))
+    anchored = 1 - np.maximum(next(losses), next(losses)).clip(0)
     overlaps = (_overlaps(before, after, words) + anchored) / 2
     evidence, closeness = np.minimum(_steadiness(old)[:, old_ids], _steadiness(new)[:, new_ids])
     predictors = np.column_stack(

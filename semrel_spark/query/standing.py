@@ -1,4 +1,8 @@
-"""Which pairs of one meaning stood in the synonym file of the run before, so that the file changes little."""
+"""Keeping the synonym file steady from run to run.
+
+A pair's *standing* is the highest confidence that can be asked of the file with the pair still in it. That is
+its own confidence, or more if it is *held* over from the run before.
+"""
 
 import contextlib
 
@@ -11,6 +15,7 @@ from semrel_spark.query.stored import Stored
 
 CONFIDENCE = 0.6  # that the file asks for by default
 STAYS = 0.5  # of the confidence asked for: a rule of the run before stays in the file down to this
+REVIEWED_FROM = 0.25  # below this, no pair is offered for review, or held
 
 
 def same_meaning(store: Stored, least: float = 0) -> pa.Table:
@@ -18,22 +23,26 @@ def same_meaning(store: Stored, least: float = 0) -> pa.Table:
     return relations.best_first(relations.table(store).filter(wanted))
 
 
+def of(store: Stored) -> dict[frozenset[str], float]:
+    found = {frozenset((row["a"], row["b"])): row["confidence"] for row in same_meaning(store).to_pylist()}
+    return found | {frozenset((a, b)): held for a, b, held in store.manifest.get("held", ())}
+
+
 def earlier(store: Stored) -> dict[frozenset[str], float] | None:
-    """The confidences in the run that this one replaced, if it is kept. A pair that it held over passes."""
+    """The standings in the run that this one replaced, if it is kept."""
     with contextlib.suppress(UserError):
         if run := store.manifest.get("replaces"):
-            before = Stored(store.root, run)
-            found = {
-                frozenset((row["a"], row["b"])): row["confidence"] for row in same_meaning(before).to_pylist()
-            }
-            return found | dict.fromkeys(map(frozenset, before.manifest.get("held", ())), CONFIDENCE)
+            return of(Stored(store.root, run))
     return None
 
 
-def held_over(store: Stored) -> list[list[str]]:
-    """The pairs that the default file has only because the run before had them."""
+def held_over(store: Stored) -> list[tuple[str, str, float]]:
+    """The pairs that stand higher than their confidence, with their standings."""
     if "relations" not in store.tables or not (before := earlier(store)):
         return []
-    rows = same_meaning(store, STAYS * CONFIDENCE).filter(pc.field("confidence") < CONFIDENCE)
-    pairs = ([row["a"], row["b"]] for row in rows.to_pylist())
-    return [pair for pair in pairs if before.get(frozenset(pair), 0) >= CONFIDENCE]
+    held = []
+    for row in same_meaning(store).to_pylist():
+        standing = min(before.get(frozenset((row["a"], row["b"])), 0), row["confidence"] / STAYS)
+        if standing > row["confidence"] and standing >= REVIEWED_FROM:
+            held.append((row["a"], row["b"], standing))
+    return held

@@ -22,6 +22,7 @@ from semrel_spark.store.facts import (
     LexiconFacts,
 )
 from semrel_spark.store.manifest import Manifest, read_manifest
+from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, StoredTable, arrays
 
 type Graph = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -57,6 +58,8 @@ class Stored:
             return self.tables[name]
         if self.settings["run"]["collocations_only"] and name not in ("documents", "repeats", "skipped"):
             raise UserError(f"{self.root} holds collocations only. Run again without --collocations-only.")
+        if self.manifest["format_version"] < 2 and name in SCHEMAS:
+            raise UserError(f"{self.root} has format 1, with no table {name!r}. Build it again for that.")
         raise UserError(f"{self.root} has no table {name!r}. It has {', '.join(sorted(self.tables))}.")
 
     def require_tags(self) -> None:

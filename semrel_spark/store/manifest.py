@@ -34,7 +34,7 @@ class Manifest(TypedDict):
     format_version: int
     run: str
     replaces: NotRequired[str | None]
-    held: NotRequired[list[list[str]]]  # see `query.standing.held_over`
+    held: NotRequired[list[tuple[str, str, float]]]  # see `query.standing.held_over`
     published: NotRequired[bool]  # false for a run that is only kept to be looked at
     fingerprint: str
     finished: str
