@@ -15,8 +15,8 @@ def best_bands(lists: np.ndarray, keys: np.ndarray, limits: np.ndarray) -> tuple
     """Group each list's items by band, dropping keys up to 0 and bands wholly past the list's limit.
 
     The limit of list `l` is `limits[l % len(limits)]`. Returns the kept items in their new order, and a
-    row for each band: list, band, size. The bands that need no cut are joined into one, except in the
-    first list and the last, which may go on in another batch.
+    row for each band: list, band, size. A list's bands are joined into one, except in the first list and
+    the last, which may go on in another batch.
     """
     bits = keys.view(np.int64)
     order, rows = np.empty(len(keys), np.int64), np.empty((len(keys), 3), np.int64)
@@ -46,10 +46,7 @@ def best_bands(lists: np.ndarray, keys: np.ndarray, limits: np.ndarray) -> tuple
                 order[unsigned(cursors[unsigned(band)])] = i
                 cursors[unsigned(band)] += 1
         if start > 0 and end < len(keys) and found > first_row + 1:
-            cut = np.int64(kept > full)
-            rows[first_row, 1:] = rows[found - cut - 1, 1], rows[first_row : found - cut, 2].sum()
-            rows[first_row + 1] = rows[found - 1]
-            found = first_row + 1 + cut
+            rows[first_row, 2], found = rows[first_row:found, 2].sum(), first_row + 1
         cursors[low : high + 1] = 0
         start = end
     return order[:kept], rows[:found]
