@@ -113,6 +113,7 @@ WORD_RUNS = (
         ("a.json", json.dumps([{"text": "Tom &amp; Jo"}], indent=2), {"task_bytes": 9}, "Tom & Jo"),
         ("a.jsonl", '{"data": {"text": "inner"}}', {"column": "data.text"}, "inner"),
         ("a.parquet", writers.as_parquet([{"en": "inner"}]), {"column": "text.en"}, "inner"),
+        ("a.jsonl", '[INFO] start\n{"text": "kept"}', {"bad_records": "skip"}, "kept"),
         ("a.zip", writers.as_zip({"../c/./a.txt": "kept"}), {}, "kept"),
         ("a.jsonl", json.dumps({"text": BOOK}), {}, "The mill ."),
         (
@@ -194,6 +195,7 @@ def test_what_is_read(tmp_path, name, content, settings, expected):
     [
         ("L''''eau''' bout.\n\nC'est l'''Odyssée''.", "L'eau bout . | C'est l'Odyssée ."),
         ("''Titanic''{{'s}} ''{{lang|x}}'' crew", "Titanic's crew"),
+        ("'''!Kung''' <nowiki>{|x|}</nowiki>\n[[!b]]<ref>c<ref name=d/>e</ref>", "! Kung { | x | } | ! b"),
         ("[[Bild:A.jpg|mini|Haus]] [[voy:Rome|Rome]]", "Rome"),
         ("mill{{snd}}town<BR>a</br>b<blockquote>c</blockquote>", "mill town a b c"),
         ('One.<ref name="a">x<ref>y</ref> Two<ref name=a / > <nowiki><ref></nowiki>', "One . x Two < ref >"),
@@ -227,6 +229,7 @@ LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
         ("a.zip", writers.as_zip({"a.txt": "text"})[:-30], "truncated or damaged"),
         ("a.tar.gz", writers.as_tar({"a.txt": "text" * 999})[:-30], "truncated or damaged"),
         ("a.tar", b"no archive" * 200, "truncated or damaged"),
+        ("a.tar", TAR[:1100], "lacks the zeros"),
         ("a.tar", TAR[:1024], "lacks the zeros"),
         ("a.tar", TAR[:1024] + b"x" + TAR[1025:], "damaged"),
         ("a.json", '[{"text": "a"},\n{"text"}]', "line 2: bad JSON"),

@@ -42,6 +42,11 @@ def test_a_web_address_is_one_token():
     text = "See (https://t.co/a?b=1), www.bbc.com/news/. Or www. and http:// alone"
     expected = "See ( https://t.co/a?b=1 ) , www.bbc.com/news/ . Or www . and http : / / alone"
     assert words_of(text) == expected.split()
+    text, expected = (
+        "(www.a.org).So http://a.org/Köln_(city)|x",
+        "( www.a.org ) . So http://a.org/Köln_(city) | x",
+    )
+    assert words_of(text) == expected.split()
 
 
 def test_an_armenian_question_is_its_word():

@@ -14,7 +14,8 @@ PADDING = b"    "
 HASH_BASE = 0x9E3779B97F4A7C15
 
 _DOT, _COMMA, _PLUS, _SHARP, _LINE_FEED, _SPACE, _SMALL_A = b".,+#\n a"
-_COLON, _SLASH, _SMALL_W, _QUOTE, _LESS, _GREATER, _TILDE = b':/w"<>~'
+_COLON, _SLASH, _SMALL_W, _OPENING, _CLOSING = b":/w()"
+_NOT_IN_ADDRESS, _LONGEST_ADDRESS = tuple(b'"<>[]{}|'), 2000
 
 
 @kernel
@@ -59,13 +60,19 @@ def _address_end(text: np.ndarray, start: int, at: int, classes: np.ndarray) -> 
     """The end of a web address whose first word is text[start:at], else 0. No punctuation ends one."""
     has_scheme = text[at] == _COLON and text[at + 1] == text[at + 2] == _SLASH
     is_www = text[at] == _DOT and at == start + 3 and text[start] == text[at - 2] == text[at - 1] == _SMALL_W
-    end = 0
-    while (
-        (has_scheme or is_www) and _SPACE < text[at] <= _TILDE and text[at] not in (_QUOTE, _LESS, _GREATER)
-    ):
-        at += 1
-        if classes[text[at - 1]] >= LETTER or (text[at - 1] == _SLASH and end == at - 1):
-            end = at
+    if not (has_scheme or (is_www and classes[text[at + 1]] >= LETTER)):
+        return 0
+    end = brackets = 0
+    while at - start < _LONGEST_ADDRESS:
+        sign, (kind, width) = text[at], _character(text, at, classes)
+        brackets += np.int64(sign == _OPENING) - (sign == _CLOSING)
+        # Scripts of three bytes a letter, such as Chinese, may follow with no space.
+        is_letter = kind >= LETTER and width <= 2
+        if not is_letter and (kind <= NEWLINE or width > 1 or sign in _NOT_IN_ADDRESS or brackets < 0):
+            break
+        if is_letter or (sign in (_SLASH, _CLOSING) and end == at):
+            end = at + width
+        at += width
     return end
 
 

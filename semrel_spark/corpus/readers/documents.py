@@ -10,7 +10,7 @@ from semrel_spark.corpus.readers.source import Piece, Source
 from semrel_spark.corpus.tokens import running_text, whole_token
 from semrel_spark.corpus.wrapping import unwrap
 
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")  # as forums export them
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _LONGEST_VALUE = 1000  # characters; more is a text in its own right
 
 
@@ -37,9 +37,16 @@ def opening(source: Source, line: int, name: Any = None, fields: Mapping[str, An
     return Piece(line, b"", "" if name is None else _encodable(str(name)), kept)
 
 
+def unescaped(source: Source, text: str) -> str:
+    """For a format that has no entities of its own: forums and their exports leave `&amp;` in plain text."""
+    if source.settings.tokenised or "&" not in text:
+        return text
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+
+
 def encode_text(text: str, tokenised: bool) -> bytes:
     if not tokenised:
-        return running_text(_ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text)
+        return running_text(text)
     return b"\n".join(b" ".join(map(whole_token, line.split())) for line in text.split("\n"))
 
 

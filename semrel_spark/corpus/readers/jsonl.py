@@ -1,19 +1,21 @@
 """JSON Lines: one object, and so one document, on each line. Or plain JSON: an array of objects, or one."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from semrel_spark.corpus.readers import records
 from semrel_spark.corpus.readers.source import MAX_LINE, Lines, Piece, Source
 from semrel_spark.errors import UserError
 
+_OPENS_A_VALUE = re.compile(r"\{$|\[\s*(\{|]?$)")  # an indented object, or an array of objects
 _SHAPE = "Expected one JSON object on each line, or one array of objects."
 
 
 def read(source: Source) -> Iterator[Piece]:
     head, lines = source.head_and_lines()
     first = next(filter(None, map(str.strip, head)), "")
-    if first != "{" and not first.startswith("["):
+    if not _OPENS_A_VALUE.match(first):
         yield from documents_in(source, lines)
     elif source.unsplit():
         yield from _whole(source, lines)

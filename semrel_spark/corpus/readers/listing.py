@@ -29,7 +29,10 @@ def _refuse_broken_links(folder: str, pattern: str) -> None:
     """A listing passes over them, so a disk that is not mounted would only make the corpus smaller."""
     for link in Path(folder).glob(pattern, recurse_symlinks=True) if "://" not in folder else ():
         is_broken = link.info.is_symlink() and not link.exists()
-        if is_broken and link.name[0] != "." and not LITTER.search(str(link.relative_to(folder))):
+        may_be_input = (
+            is_broken and link.name[0] != "." and (not link.suffix or describe(link.name, 0, "auto"))
+        )
+        if may_be_input and not LITTER.search(str(link.relative_to(folder))):
             raise UserError(
                 f"{link} is a link to {link.readlink()}, which does not exist. Mend or remove it."
             )

@@ -8,6 +8,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 
@@ -22,7 +23,7 @@ type _Document = tuple[str, dict[str, Any]]
 
 _NUMBER = re.compile(r"\d+|^[ivx]{1,5}$")
 _AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
-_EDGE, _NEAR = 3, 4  # lines of a page, and pages on each side
+_EDGE, _NEAR, _RECURS = 3, 4, 3  # lines of a page, pages on each side, and pages among those
 _WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 # To an HTML parser, XHTML's <title/> or <audio/> would swallow the rest of the page.
 _SELF_CLOSED = re.compile(rb"<(?!br\b)([a-z][\w:]*)\b([^<>]*)/>")
@@ -49,18 +50,18 @@ def _reader(extract: Callable[[Source], _Document]) -> Callable[[Source], Iterat
 
 
 def _without_running_lines(pages: list[list[str]]) -> Iterator[str]:
-    """Page numbers and running heads stand at the edge of nearby pages, and recur but for their numbers."""
+    """Page numbers and running heads stand at one edge of nearby pages, and recur but for their numbers."""
+    bare = [[_NUMBER.sub("0", line.strip()) for line in lines] for lines in pages]
 
-    def at_edges(lines: list[str]) -> dict[int, str]:
-        rows = range(len(lines))
-        return {i: _NUMBER.sub("0", lines[i].strip()) for i in (*rows[:_EDGE], *rows[-_EDGE:])}
+    def running(number: int, step: int) -> int:
+        """How many lines of a page, from its top (a `step` of 1) or from its foot (-1)."""
+        near = bare[max(number - _NEAR, 0) : number + _NEAR + 1]
+        seen = Counter(text for own in near for text in set(own[::step][:_EDGE]))
+        edge = bare[number][::step][:_EDGE]
+        return len([*takewhile(lambda text: text in ("", "0") or seen[text] >= _RECURS, edge)])
 
-    edges, least = [*map(at_edges, pages)], 2 if len(pages) == 2 else 3
     for number, lines in enumerate(pages):
-        near = edges[max(number - _NEAR, 0) : number + _NEAR + 1]
-        seen = Counter(text for own in near for text in set(own.values()))
-        running = {i for i, text in edges[number].items() if text == "0" or seen[text] >= least}
-        yield from (line for i, line in enumerate(lines) if i not in running)
+        yield from lines[running(number, 1) : len(lines) - running(number, -1)]
 
 
 def _page_text(page: Any) -> str:

@@ -75,7 +75,9 @@ def _piece(source: Source, line: int, value: Any, name: Any, others: Mapping[str
             tokens = b" ".join(b"\n" if token == "\n" else whole_token(token) for token in value)
             return documents.opening(source, line, name, others)._replace(text=tokens + b"\n")
         value = "\n\n".join(value)
-    return documents.whole(source, line, value, name, others) if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return None
+    return documents.whole(source, line, documents.unescaped(source, value), name, others)
 
 
 def document(source: Source, line: int, record: dict[str, Any]) -> Iterator[Piece]:

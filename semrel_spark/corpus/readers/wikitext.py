@@ -15,19 +15,20 @@ _TAGS = (
 # An element ends at its end tag, unless another of its name opens first. Then only its start tag goes.
 _NO_PROSE = re.compile(
     rf"<!--.*?(?:-->|\Z)|<(?:{_TAGS})\b[^<>]*/\s*>|</ref>|__[A-Z]+__|\{{\{{(?P<apostrophe>'s?)\}}\}}"
-    rf"|<(?P<tag>{_TAGS})\b[^<>]*>(?:(?P<content>[^<]*+(?:<(?!/?(?P=tag)\b)[^<]*+)*+)</(?P=tag)\s*>)?",
+    rf"|<(?P<tag>{_TAGS})\b[^<>]*>(?:(?P<content>[^<]*+(?:<(?!/?(?P=tag)\b[^<>]*+(?<!/))[^<]*+)*+)</(?P=tag)\s*>)?",
     re.DOTALL | re.IGNORECASE,
 )
 _EMPHASIS = re.compile("('{2,})")
 _TEMPLATES = re.compile(r"\{\{|\}\}")
 _TABLES = re.compile(r"^(?:[ :]|<[^<>\n]*>)*+\{\||^ *\|\}", re.MULTILINE)
 _TABLE_ROW = re.compile(
-    r"^(?: *[|!]|.{0,40}\{\|).*", re.MULTILINE
+    r"^(?: *[|!]|(?:[ :]|<[^<>\n]*>)*+\{\|).*", re.MULTILINE
 )  # of a table that a template opens or closes
 _BLOCK = re.compile(r"</?br\b[^<>]*>|(?=</?(?:blockquote|center|d[dlt]|div|hr|li|p|poem)\b)", re.IGNORECASE)
-_DEFINITION = re.compile(r"^(;[^:\n\[<]*+):", re.MULTILINE)
+_NO_TAG = re.compile(r"<(?![^<>]*+>)")  # the parser would try each against the rest of the page
+_DEFINITION = re.compile(r"^(;[^:\n\[<]*+):(?!//)", re.MULTILINE)
 # Chinese and Serbian give a word in several scripts: `-{zh-cn:A; zh-tw:B}-`. A flag makes it a rule.
-_VARIANTS = re.compile(r"-\{(?:[HT]\|[^{}]*+|(?:\w\|)?\s*(?:[a-z-]+:([^;{}]*+)[^{}]*+|([^{}]*+)))\}-")
+_VARIANTS = re.compile(r"-\{(?:[HT]\|[^{}]*+|(?:\w\|)?\s*+(?:[a-z-]+:([^;{}]*+)[^{}]*+|([^{}]*+)))\}-")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _MEDIA = re.compile(r"\.(jpe?g|png|svg|gif|tiff?|web[mp]|og[gva]|mp3|wav|mid|pdf|djvu)\s*$", re.IGNORECASE)
 
@@ -67,6 +68,7 @@ def _without_emphasis(line: str) -> str:
     if italics % 2 and bolds % 2 and (threes := [at for at, size in runs.items() if size in (3, 4)]):
         # One bold is an apostrophe and italics: by preference, one after a word of one letter.
         parts[min(threes, key=lambda at: len(parts[at - 1].rpartition(" ")[2]) != 1)] += "'"
+    parts[2] = re.sub("^!", "&#33;", parts[2])  # or `!Kung` in bold would open a table's cell
     return "".join(parts)
 
 
@@ -74,7 +76,7 @@ def _is_shown(node: Any, spaces: Container[str]) -> bool:
     """False for a picture, a category, or a link to the same article in another language."""
     from mwparserfromhell.nodes import Wikilink
 
-    if not isinstance(node, Wikilink) or ":" not in (title := str(node.title)):
+    if not isinstance(node, Wikilink) or (title := str(node.title)).find(":") < 1:
         return True
     space = title.partition(":")[0]
     is_translation = node.text is None and _LANGUAGE.fullmatch(space)
@@ -87,8 +89,9 @@ def prose(wikitext: str, spaces: Container[str]) -> str:
 
     lines = (_without_emphasis(line) if "''" in line else line for line in wikitext.split("\n"))
     text = _outside(_TABLES, _outside(_TEMPLATES, _NO_PROSE.sub(_kept, "\n".join(lines))))
-    text = _VARIANTS.sub(r"\1\2", _DEFINITION.sub(r"\1\n", _BLOCK.sub(" ", text)))
+    text = _DEFINITION.sub(r"\1\n", _BLOCK.sub(" ", _TABLE_ROW.sub("", text)))
+    text = _NO_TAG.sub("&lt;", _VARIANTS.sub(r"\1\2", text))
     code = mwparserfromhell.parse(text, skip_style_tags=True)
     for part in [code, *(tag.contents for tag in code.filter_tags())]:
         part.nodes = [node for node in part.nodes if _is_shown(node, spaces)]
-    return _TABLE_ROW.sub("", code.strip_code())
+    return str(code.strip_code())
