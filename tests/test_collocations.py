@@ -169,5 +169,10 @@ def test_learnt_phrases_in_new_text_match_the_build(build, speeches, spark):
     assert [row.tokens for row in phraser.transform(frame).collect()] == [["in", "Great Britain"], None, []]
 
 
+def test_the_phraser_finds_a_name_in_a_query_without_capitals(real):
+    found = real.phraser().apply(["the united states", "They united states", "the United States"])
+    assert list(map(len, found.to_pylist())) == [2, 3, 2]
+
+
 def test_the_phraser_cuts_text_as_the_build_did(awkward):
     assert awkward.phraser()("a=>b new york </script>") == ["a=>b", "new york", "</script>"]

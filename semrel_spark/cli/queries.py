@@ -232,7 +232,7 @@ def _why_one(result: Result, word: str, as_json: bool) -> None:
         )
         return
     say(reason)
-    if forms:
+    if entry and " " not in entry:  # of a phrase, only the total is stored
         show(forms, title="Forms")
     show_examples(examples, f"Examples of {entry}")
 

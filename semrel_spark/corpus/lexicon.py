@@ -72,6 +72,7 @@ def _real_words(forms: pa.Table, groups: np.ndarray, labels: pa.ChunkedArray) ->
     is_own_form = np.bincount(groups, np.array(pc.equal(forms["form"], labels.take(groups)))) > 0
     others = forms["form"].filter(pc.is_in(forms["form"], labels.filter(~is_own_form)))
     is_replaced = is_ghost | (~is_own_form & np.array(pc.is_in(labels, others)))
+    is_replaced[groups[forms["kind"].to_numpy() != WORD]] = False  # or `other's` would be shown as `other`
     replaced = np.flatnonzero(is_replaced)
     members = np.flatnonzero(is_replaced[groups])
     words = forms["word"].take(members)

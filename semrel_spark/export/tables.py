@@ -92,7 +92,7 @@ def write(result: Result, path: Path, name: str, delimiter: str, raw: bool) -> s
     if name in ("left_out", "form_documents", "term_documents"):
         batches = (_with_words(result, rows) for rows in batches)
     written = write_rows(path, batches, delimiter, raw, labels)
-    return f"{written:,} rows of {name}" + (", more than Excel opens" if written >= 1 << 20 else "")
+    return f"{written:,} rows of {name}" + (" (more than Excel opens)" if written >= 1 << 20 else "")
 
 
 def delimiter_of(path: Path) -> str:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from semrel_spark.corpus.language import Language
 from semrel_spark.corpus.readers.documents import encode_text
@@ -26,30 +28,14 @@ _REMEMBERED = 500_000  # forms
 
 
 @dataclass
-class Phraser:
-    """Plain data, so it can be pickled. Only the terms that phrases hold are numbered, from 1."""
+class _Phrases:
+    """Only the terms that phrases hold are numbered, from 1."""
 
     language: Language
     phrases: list[list[int]]  # strongest first
     by_form: dict[str, int]  # see `TermIndex.defaults`
     by_term: dict[str, int]
-    tokenised: bool  # whether text is cut at white space only
     _seen: dict[str, int] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, store: Stored) -> Phraser:
-        phrases = store.stored("merges").read(["term_ids"])[0].to_pylist()
-        index = store.term_index
-        used = sorted({term for phrase in phrases for term in phrase})
-        number = {term: i for i, term in enumerate(used, 1)}
-        terms = index.terms.take(np.array(used, np.int64)).to_pylist()
-        return cls(
-            index.language,
-            [[number[term] for term in phrase] for phrase in phrases],
-            {form: number.get(term, 0) for form, term in index.defaults(used).items()},
-            {row["term"]: number[row["term_id"]] for row in terms},
-            store.settings["input"]["tokenised"],
-        )
 
     @cached_property
     def _matcher(self) -> Matcher:
@@ -63,22 +49,72 @@ class Phraser:
             (self.by_term[term] for term in unseen_terms(form, self.language)[:4] if term in self.by_term), 0
         )
 
-    def _terms(self, forms: list[str]) -> np.ndarray:
+    def merge(self, forms: list[str], ids: np.ndarray) -> np.ndarray:
+        """For each token, -1 if it goes on with a phrase. `ids` are indices into `forms`."""
         if len(self._seen) > _REMEMBERED:
             self._seen.clear()
         for form in forms:
             if form not in self._seen:
                 self._seen[form] = self._term(form)
-        return np.array([self._seen[form] for form in forms], np.int32)
+        return self._matcher.merge(np.array([self._seen[form] for form in forms], np.int32)[ids])[0]
+
+    def in_any_case(self, keys: list[str], terms: list[int]) -> _Phrases:
+        """With one number for all terms that share a key. `keys` are of forms, and `terms` count those."""
+        first = dict(zip(keys, terms, strict=True))
+        size = max(terms, default=0) + 1
+        shared = sparse.coo_array((np.ones(len(keys)), (terms, [first[key] for key in keys])), (size, size))
+        number = csgraph.connected_components(shared, directed=False)[1].tolist()
+        return _Phrases(
+            self.language,
+            [[number[term] for term in phrase] for phrase in self.phrases],
+            *(
+                {name: number[term] for name, term in own.items()}
+                for own in (self.by_form | first, self.by_term)
+            ),
+        )
+
+
+@dataclass
+class Phraser:
+    """Plain data, so it can be pickled."""
+
+    _as_written: _Phrases
+    _in_any_case: _Phrases
+    _tokenised: bool  # whether text is cut at white space only
+
+    @classmethod
+    def of(cls, store: Stored) -> Phraser:
+        phrases = store.stored("merges").read(["term_ids"])[0].to_pylist()
+        index = store.term_index
+        used = sorted({term for phrase in phrases for term in phrase})
+        number = {term: i for i, term in enumerate(used, 1)}
+        terms = index.terms.take(np.array(used, np.int64)).to_pylist()
+        as_written = _Phrases(
+            index.language,
+            [[number[term] for term in phrase] for phrase in phrases],
+            {form: number.get(term, 0) for form, term in index.defaults(used).items()},
+            {row["term"]: number[row["term_id"]] for row in terms},
+        )
+        forms = index.forms_of(used).to_pydict()
+        in_any_case = as_written.in_any_case(forms["key"], [number[term] for term in forms["term_id"]])
+        return cls(as_written, in_any_case, store.settings["input"]["tokenised"])
 
     def apply(self, texts: Sequence[str | None]) -> pa.ListArray:
-        """Each text's tokens as written, with the words of a phrase joined by spaces. None stays None."""
+        """Each text's tokens as written, with the words of a phrase joined by spaces. None stays None.
+
+        In a text that is all in lower case, as a search query may be, names are found without their capitals.
+        """
+        if isinstance(texts, str):
+            raise UserError("`apply` takes a list of texts. For one text, call the phraser itself.")
         ids, forms, _, _ = tokenise(
-            [*(DOCUMENT_MARK + encode_text(text or "", self.tokenised) for text in texts), DOCUMENT_MARK],
-            self.language.cutter,
+            [*(DOCUMENT_MARK + encode_text(text or "", self._tokenised) for text in texts), DOCUMENT_MARK],
+            self._as_written.language.cutter,
         )
         forms = pc.replace_substring_regex(forms, "\t.*", "")
-        units, _ = self._matcher.merge(self._terms(forms.to_pylist())[ids])
+        units = self._as_written.merge(written := forms.to_pylist(), ids)
+        if any(is_lower := [(text or "").islower() for text in texts]):
+            own = np.array([False, *is_lower, False])[np.cumsum(ids == DOCUMENT)]
+            units = np.where(own, self._in_any_case.merge(written, ids), units)
         shown = ids > BREAK
         opens = shown & (units >= 0)
         lengths = np.diff(np.flatnonzero(opens[shown]), append=shown.sum())

@@ -124,7 +124,10 @@ class Result(Stored):
         return [self.words[entry] for entry in entries.homographs(self, word)]
 
     def forms(self, word: str) -> Rows[Form]:
-        """The written forms that an entry counts, commonest first. Uses inside phrases count too."""
+        """The written forms that an entry counts, commonest first. Uses inside phrases count too.
+
+        A phrase has one row: its dictionary form, with the uses of all its forms.
+        """
         entry = entries.require(self, word)
         return frequencies.forms_of(self, [entry])[entry]
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semrel_spark.errors import UserError
 from semrel_spark.query import hits, subcorpora
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
@@ -32,6 +33,8 @@ def grouping(store: Stored, name: str) -> tuple[list[str | None], np.ndarray]:
 
 def by_field(store: Stored, query: str, name: str, where: Where) -> Rows[Point]:
     found, (ordered, groups) = hits.find(store, query), grouping(store, name)
+    if ordered == [None]:
+        raise UserError(f"No document has a value for {name!r}.")
     chosen = subcorpora.choose(store, where)
     chosen = (subcorpora.counted(store) if chosen is None else chosen)[:-1]
     counts = np.bincount(store.text.documents_at(found.starts), minlength=len(groups))

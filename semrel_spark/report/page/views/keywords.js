@@ -52,7 +52,7 @@ semrel.views.keywords = {
 
   async draw(page, parameters) {
     const { facets } = semrel.core,
-      { query, where, by = facets[0]?.field, part } = Object.fromEntries(parameters);
+      { query, where, by = facets[0]?.field ?? "file", part } = Object.fromEntries(parameters);
     const held = semrel.isServed ? null : (await semrel.ask("contents")).parts;
     const parts = facets
       .flatMap((own) => own.values.map((value) => [own.field, value]))

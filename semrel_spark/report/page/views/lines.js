@@ -107,7 +107,9 @@ semrel.views.lines = {
                 lines.length < total &&
                   (seed
                     ? `A sample of ${whole(lines.length)} of `
-                    : `${whole(skip + 1)} to ${whole(skip + lines.length)} of `),
+                    : lines.length
+                      ? `${whole(skip + 1)} to ${whole(skip + lines.length)} of `
+                      : "This page is past the last of "),
                 h("strong", whole(total)),
                 total === 1 ? " line." : " lines.",
               ]
