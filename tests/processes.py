@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -61,3 +62,26 @@ def install(package, folder):
 
 def run_arguments(corpus, out):
     return ["run", corpus, "--lang", "en", "--out", out]
+
+
+def on_a_local_cluster(corpus, folder):
+    spark = "--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false"
+    return call(
+        SUBMIT, *spark, *run_arguments(corpus, folder), env=os.environ | {"SPARK_SCALA_VERSION": "2.13"}
+    )
+
+
+def from_the_wheel(corpus, folder):
+    call(UV, "build", "--wheel", "--out-dir", folder, ROOT)
+    semrel = install(next(folder.glob("*.whl")), folder / "env")
+    # Compiling would take a minute. Numba knows its machine code by the time of each source.
+    kernels = next(folder.glob("env/lib/*/site-packages/semrel_spark/kernels"))
+    compiled = ROOT / "semrel_spark" / "kernels"
+    for source in kernels.glob("*.py"):
+        shutil.copystat(compiled / source.name, source)
+    shutil.copytree(compiled / "__pycache__", kernels / "__pycache__", dirs_exist_ok=True)
+    # As in a read-only installation, Spark's classes cannot be kept. Keeping them would take half a minute.
+    (kernels.parent.parent / "semrel-cache").touch()
+    said = call(semrel, *run_arguments(corpus, "out"), cwd=folder)
+    call(semrel, "report", "out", "--senses", "0", cwd=folder)
+    return said

@@ -2,52 +2,24 @@
 
 import os
 import re
-import shutil
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import psutil
-import pytest
 
 import semrel_spark
 from tests.conftest import redone, tables
-from tests.processes import ROOT, SEMREL, SUBMIT, UV, call, install, run_arguments, running
+from tests.processes import (
+    SEMREL,
+    from_the_wheel,
+    on_a_local_cluster,
+    run_arguments,
+    running,
+)
 
 NOISE = re.compile("WARN|Warning|Traceback|Exception")
-
-
-def on_a_local_cluster(corpus, folder):
-    spark = "--master", "local-cluster[2,1,1024]", "--conf", "spark.ui.enabled=false"
-    return call(
-        SUBMIT, *spark, *run_arguments(corpus, folder), env=os.environ | {"SPARK_SCALA_VERSION": "2.13"}
-    )
-
-
-def from_the_wheel(corpus, folder):
-    call(UV, "build", "--wheel", "--out-dir", folder, ROOT)
-    semrel = install(next(folder.glob("*.whl")), folder / "env")
-    # Compiling would take a minute. Numba knows its machine code by the time of each source.
-    kernels = next(folder.glob("env/lib/*/site-packages/semrel_spark/kernels"))
-    compiled = ROOT / "semrel_spark" / "kernels"
-    for source in kernels.glob("*.py"):
-        shutil.copystat(compiled / source.name, source)
-    shutil.copytree(compiled / "__pycache__", kernels / "__pycache__", dirs_exist_ok=True)
-    # As in a read-only installation, Spark's classes cannot be kept. Keeping them would take half a minute.
-    (kernels.parent.parent / "semrel-cache").touch()
-    said = call(semrel, *run_arguments(corpus, "out"), cwd=folder)
-    call(semrel, "report", "out", "--senses", "0", cwd=folder)
-    return said
-
-
-@pytest.fixture(scope="module")
-def runs(corpus, tmp_path_factory):
-    """Each run's folder and future output. They go side by side, since each leaves a core idle for long."""
-    with ThreadPoolExecutor() as pool:
-        folders = {run: tmp_path_factory.mktemp("run") for run in (on_a_local_cluster, from_the_wheel)}
-        yield {run: (folder, pool.submit(run, corpus, folder)) for run, folder in folders.items()}
 
 
 def test_a_job_on_a_local_cluster(runs, clean):
