@@ -44,6 +44,11 @@ AWKWARD = [
 ]
 
 
+def pytest_itemcollected(item):
+    if {"spark", "runs"} & {*item.fixturenames}:
+        item.add_marker("spark")
+
+
 @pytest.fixture(scope="session")
 def spark():
     extra = {"spark.driver.maxResultSize": "8m", "spark.jars": ",".join(jars.fetch(*jars.GRAPHFRAMES))}

@@ -20,10 +20,12 @@ def texts(speeches):
     return ["\n".join(paragraphs_of(text)) for text in list(speeches.values())[-60::2]]
 
 
-@pytest.mark.parametrize("width", [40, 64, 100])
-def test_wrapping_changes_no_table(build, texts, width):
-    wrapped = ["\n\n".join(textwrap.fill(line, width) for line in text.split("\n")) for text in texts[:8]]
-    first, second = (build(own, tiny=False) for own in (texts[:8], wrapped))
+def test_wrapping_changes_no_table(build, texts):
+    wrapped = [
+        "\n\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+        for text, width in zip(texts[:9], [40, 64, 100] * 3, strict=True)
+    ]
+    first, second = (build(own, tiny=False) for own in (texts[:9], wrapped))
     assert tables(first, ["examples", *NAMING_FILES]) == tables(second, ["examples", *NAMING_FILES])
 
 

@@ -174,7 +174,9 @@ def test_the_old_result_outlives_a_failed_run_which_then_resumes(reruns):
     with pytest.raises(KeyboardInterrupt):
         semrel_spark.build(reruns.corpus, reruns.out, lang="en", progress=interrupt)
     assert all(seen) and tables(semrel_spark.load(reruns.out)) == before
-    assert redone(reruns.run()) == set("contexts scales nearest relations neighbours tree examples".split())
+    assert redone(reruns.run()) == set(
+        "contexts scales nearest relations neighbours tree examples dispersion".split()
+    )
 
 
 def test_a_refused_run_does_not_take_the_place_of_the_last_result(reruns):
