@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import typer
-
 import semrel_spark
 from semrel_spark.cli.main import app
 from semrel_spark.query import result, stability
@@ -31,7 +29,7 @@ def _spelt(parameter: Any) -> str:
 
 def commands() -> Iterator[str]:
     yield f"# Commands\n\n{_NOTICE} `semrel COMMAND --help` says the same."
-    for name, command in vars(typer.main.get_command(app))["commands"].items():
+    for name, command in app.commands.items():
         arguments = (own for own in command.params if own.param_type_name == "argument")
         usage = " ".join(
             ["semrel", name, *(_spelt(own) if own.required else f"[{_spelt(own)}]" for own in arguments)]
@@ -40,14 +38,11 @@ def commands() -> Iterator[str]:
         if command.params:
             yield f"\n{_row('Parameter', 'Default', 'Meaning')}\n|---|---|---|"
         for own in command.params:
+            default = own.to_info_dict()["default"]
             default = (
-                "required"
-                if own.required
-                else ""
-                if own.default is None or own.default is False
-                else str(own.default)
+                "required" if own.required else "" if default is None or default is False else str(default)
             )
-            yield _row(f"`{_spelt(own)}`", default, own.help)
+            yield _row(f"`{_spelt(own)}`", default, own.to_info_dict()["help"])
 
 
 def _function(prefix: str, name: str, function: Callable[..., Any]) -> str:

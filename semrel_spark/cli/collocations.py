@@ -1,17 +1,12 @@
 """The command that lists phrases and collocates."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
 from semrel_spark import load
+from semrel_spark.cli import options
 from semrel_spark.cli.output import (
-    AsJson,
-    Conditions,
-    Folder,
-    Limit,
-    MinCount,
-    refuse_options,
     say,
     show,
     show_json,
@@ -34,33 +29,44 @@ def _show_triage(result: Result, samples: int, as_json: bool) -> None:
         say(f"\n{excluded:.1%} of {bigrams:,} bigrams are excluded. Group 0 fits no group.")
 
 
+@click.command()
+@options.folder
+@click.argument("word", required=False, help="Show the phrases and collocates of this word.")
+@options.limit(20)
+@click.option("--measure", default="termhood", help=f"Order by one of {', '.join(ORDERS)}.")
+@click.option("--size", type=click.IntRange(2), help="Words in a phrase.")
+@options.min_count
+@click.option("--min-score", type=float, help="Of the chosen measure.")
+@click.option("--group", type=int, help="A group of the triage; 0 is the unclustered.")
+@click.option("--tags", help='A pattern such as "ADJ NOUN"; * is any tag.')
+@click.option("--names/--no-names", default=None, help="Only proper names, or none.")
+@click.option("--nested/--no-nested", default=None, help="Only what never stands alone, or none of it.")
+@click.option("--excluded/--kept", default=None, help="By the triage.")
+@options.where
+@click.option("--triage", is_flag=True, help="Show the groups of bigrams, with samples.")
+@options.as_json
 def collocations(
-    context: typer.Context,
-    folder: Folder,
-    word: Annotated[str | None, typer.Argument(help="Show the phrases and collocates of this word.")] = None,
-    n: Limit = 20,
-    measure: Annotated[str, typer.Option(help=f"Order by one of {', '.join(ORDERS)}.")] = "termhood",
-    size: Annotated[int | None, typer.Option(min=2, help="Words in a phrase.")] = None,
-    min_count: MinCount = 0,
-    min_score: Annotated[float | None, typer.Option(help="Of the chosen measure.")] = None,
-    group: Annotated[int | None, typer.Option(help="A group of the triage; 0 is the unclustered.")] = None,
-    tags: Annotated[str | None, typer.Option(help='A pattern such as "ADJ NOUN"; * is any tag.')] = None,
-    names: Annotated[bool | None, typer.Option(help="Only proper names, or none.")] = None,
-    nested: Annotated[bool | None, typer.Option(help="Only what never stands alone, or none of it.")] = None,
-    excluded: Annotated[bool | None, typer.Option("--excluded/--kept", help="By the triage.")] = None,
-    where: Conditions = None,
-    triage: Annotated[
-        bool, typer.Option("--triage", help="Show the groups of bigrams, with samples.")
-    ] = False,
-    as_json: AsJson = False,
+    folder: str,
+    word: str | None,
+    n: int,
+    measure: str,
+    size: int | None,
+    min_count: int,
+    min_score: float | None,
+    group: int | None,
+    tags: str | None,
+    names: bool | None,
+    nested: bool | None,
+    excluded: bool | None,
+    where: Sequence[str],
+    triage: bool,
+    as_json: bool,
 ) -> None:
     """Ranked phrases; for a word, also its collocates in the window and just left and right of it."""
     result = load(folder)
     only = {"size": size, "min_count": min_count, "min_score": min_score, "group": group, "tags": tags}
     if triage:
-        refuse_options(
-            context, [*only, "word", "measure", "names", "nested", "excluded", "where"], "--triage"
-        )
+        options.refuse([*only, "word", "measure", "names", "nested", "excluded", "where"], "--triage")
         _show_triage(result, min(n, 4), as_json)
         return
     phrases = result.collocations(

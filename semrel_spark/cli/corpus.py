@@ -1,10 +1,20 @@
 """The commands that show what was read and what was left out."""
 
+from collections.abc import Sequence
+
+import click
+
 from semrel_spark import load
-from semrel_spark.cli.output import AsJson, Conditions, Folder, Limit, say, show, show_json
+from semrel_spark.cli import options
+from semrel_spark.cli.output import say, show, show_json
 
 
-def documents(folder: Folder, n: Limit = 20, where: Conditions = None, as_json: AsJson = False) -> None:
+@click.command()
+@options.folder
+@options.limit(20)
+@options.where
+@options.as_json
+def documents(folder: str, n: int, where: Sequence[str], as_json: bool) -> None:
     """The first documents, with their metadata. `semrel export --table documents` writes them all."""
     rows = load(folder).documents(n, where)
     if as_json:
@@ -17,7 +27,11 @@ def documents(folder: Folder, n: Limit = 20, where: Conditions = None, as_json: 
             say(f"    {name}: {value}")
 
 
-def removed(folder: Folder, n: Limit = 10, as_json: AsJson = False) -> None:
+@click.command()
+@options.folder
+@options.limit(10)
+@options.as_json
+def removed(folder: str, n: int, as_json: bool) -> None:
     """Examples of the repeated text that was dropped, and the records that could not be read."""
     result = load(folder)
     repeats, skipped = result.removed(n), result.skipped(n)

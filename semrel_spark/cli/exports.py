@@ -1,14 +1,14 @@
 """The commands that write files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from semrel_spark import load
-from semrel_spark.cli.output import Conditions, Folder, Target, progress, refuse_options
+from semrel_spark.cli import options
+from semrel_spark.cli.output import progress
 from semrel_spark.cli.saving import replacing
 from semrel_spark.errors import UserError
 lazy from semrel_spark.export import dense, graph, plots, rules, synonyms, tables, trees
@@ -31,41 +31,46 @@ _OPTIONS = {
 }
 
 
+@click.command()
+@options.folder
+@click.argument("kind", metavar="FORMAT", help=_FORMATS)
+@options.target
+@click.option("--table", help="tsv, csv: neighbours (default), collocations, tree...")
+@click.option("--raw", is_flag=True, help="Tables and lists: for programs; no guard against formulas.")
+@click.option("--word", help="svg: the word to draw the subtree around.")
+@click.option(
+    "-n", "--n", type=click.IntRange(1), help="Lines of svg (30); neighbours in graphml (10) or synonyms."
+)
+@click.option(
+    "--dimensions", type=click.IntRange(1), default=300, help="word2vec: binary if FILE ends in .bin."
+)
+@click.option(
+    "--min-count", type=int, default=0, help="synonyms, phrases, frequencies: leave out rarer words."
+)
+@click.option("--forms", is_flag=True, help="synonyms, frequencies: written forms instead of lemmas.")
+@click.option("--accept", type=options.PATH, help="synonyms: rules that are always written.")
+@click.option("--reject", type=options.PATH, help="synonyms: rules that are never written.")
+@click.option("--confidence", type=click.FloatRange(0, 1), help="synonyms (0.6), review (0.25): the least.")
+@click.option("--new", is_flag=True, help="synonyms, review: only what the run before lacked.")
+@click.option("--stop-words", is_flag=True, help="synonyms: for an analyser that has no stop filter.")
+@options.where
 def export(
-    context: typer.Context,
-    folder: Folder,
-    kind: Annotated[str, typer.Argument(metavar="FORMAT", help=_FORMATS)],
-    target: Target,
-    table: Annotated[
-        str | None, typer.Option(help="tsv, csv: neighbours (default), collocations, tree...")
-    ] = None,
-    raw: Annotated[
-        bool, typer.Option("--raw", help="Tables and lists: for programs; no guard against formulas.")
-    ] = False,
-    word: Annotated[str | None, typer.Option(help="svg: the word to draw the subtree around.")] = None,
-    n: Annotated[
-        int | None,
-        typer.Option("-n", "--n", min=1, help="Lines of svg (30); neighbours in graphml (10) or synonyms."),
-    ] = None,
-    dimensions: Annotated[int, typer.Option(min=1, help="word2vec: binary if FILE ends in .bin.")] = 300,
-    min_count: Annotated[
-        int, typer.Option(help="synonyms, phrases, frequencies: leave out rarer words.")
-    ] = 0,
-    forms: Annotated[
-        bool, typer.Option("--forms", help="synonyms, frequencies: written forms instead of lemmas.")
-    ] = False,
-    accept: Annotated[Path | None, typer.Option(help="synonyms: rules that are always written.")] = None,
-    reject: Annotated[Path | None, typer.Option(help="synonyms: rules that are never written.")] = None,
-    confidence: Annotated[
-        float | None, typer.Option(min=0, max=1, help="synonyms (0.6), review (0.25): the least.")
-    ] = None,
-    new: Annotated[
-        bool, typer.Option("--new", help="synonyms, review: only what the run before lacked.")
-    ] = False,
-    stop_words: Annotated[
-        bool, typer.Option("--stop-words", help="synonyms: for an analyser that has no stop filter.")
-    ] = False,
-    where: Conditions = None,
+    folder: str,
+    kind: str,
+    target: Path,
+    table: str | None,
+    raw: bool,
+    word: str | None,
+    n: int | None,
+    dimensions: int,
+    min_count: int,
+    forms: bool,
+    accept: Path | None,
+    reject: Path | None,
+    confidence: float | None,
+    new: bool,
+    stop_words: bool,
+    where: Sequence[str],
 ) -> None:
     """Write a result in the format of another tool."""
     result = load(folder)
@@ -92,9 +97,7 @@ def export(
     }
     if kind not in writers:
         raise UserError(f"Unknown format {kind!r}. Choose from {_FORMATS}.")
-    refuse_options(
-        context, [name for name, kinds in _OPTIONS.items() if kind not in kinds], f"the format {kind}"
-    )
+    options.refuse([name for name, kinds in _OPTIONS.items() if kind not in kinds], f"the format {kind}")
     if kind == "svg" and not word:
         raise UserError("Name the word to draw the subtree around with --word.")
     rules.check_apart(target, accept, reject)

@@ -2,30 +2,24 @@
 
 import shutil
 from collections.abc import Sequence
-from typing import Annotated
+from pathlib import Path
 
-import typer
+import click
 lazy from rich import cells
 
+from semrel_spark.cli import options
 from semrel_spark.cli.output import (
-    AsJson,
-    Conditions,
-    Folder,
     plain,
     progress,
-    refuse_options,
     say,
     show_json,
 )
 from semrel_spark.cli.queries import load_for, show_examples
-from semrel_spark.cli.saving import SaveAs, save
+from semrel_spark.cli.saving import save
 from semrel_spark.errors import UserError
 from semrel_spark.query import concordance, cql, examples, search
 from semrel_spark.query.concordance import Line
 
-WordClass = Annotated[
-    str | None, typer.Option("--class", help="NOUN, VERB, ADJ, ADV or OTHER, in a tagged corpus.")
-]
 _NAME = 18  # columns for a document
 
 
@@ -38,40 +32,54 @@ def _show_centred(lines: Sequence[Line]) -> None:
         say(f"{name}  {left}{right}".rstrip())
 
 
+@click.command()
+@options.folder
+@click.argument("query", help="A word, a phrase, or a query in CQL.")
+@click.option("-n", "--n", "--top", type=click.IntRange(1), help="50; 5 examples; all with --out.")
+@click.option("--all", "every", is_flag=True, help="Show every line.")
+@click.option("--sort", help="left, right or match.")
+@click.option("--sample", is_flag=True, help="Lines from all over, the same each time.")
+@click.option("--seed", type=int, help="Another sample.")
+@click.option("--examples", "best", is_flag=True, help="Whole sentences that suit a dictionary.")
+@options.where
+@click.option("--near", help="With a context: river, 'the _', '_ & navy'.")
+@click.option("--alone", is_flag=True, help="Not inside a longer entry.")
+@click.option("--relation", help="In this relation of the sketch.")
+@click.option("--collocate", help="With this collocate of the sketch.")
+@options.word_class
+@click.option("--sense", type=click.IntRange(1), help="In this sense, by its number.")
+@click.option("--form", help="Only where the word is written so.")
+@options.save_as
+@options.as_json
 def lines(
-    context: typer.Context,
-    folder: Folder,
-    query: Annotated[str, typer.Argument(help="A word, a phrase, or a query in CQL.")],
-    n: Annotated[
-        int | None, typer.Option("-n", "--n", "--top", min=1, help="50; 5 examples; all with --out.")
-    ] = None,
-    every: Annotated[bool, typer.Option("--all", help="Show every line.")] = False,
-    sort: Annotated[str | None, typer.Option(help="left, right or match.")] = None,
-    sample: Annotated[
-        bool, typer.Option("--sample", help="Lines from all over, the same each time.")
-    ] = False,
-    seed: Annotated[int | None, typer.Option(help="Another sample.")] = None,
-    best: Annotated[bool, typer.Option("--examples", help="Whole sentences that suit a dictionary.")] = False,
-    where: Conditions = None,
-    near: Annotated[str | None, typer.Option(help="With a context: river, 'the _', '_ & navy'.")] = None,
-    alone: Annotated[bool, typer.Option("--alone", help="Not inside a longer entry.")] = False,
-    relation: Annotated[str | None, typer.Option(help="In this relation of the sketch.")] = None,
-    collocate: Annotated[str | None, typer.Option(help="With this collocate of the sketch.")] = None,
-    word_class: WordClass = None,
-    sense: Annotated[int | None, typer.Option(min=1, help="In this sense, by its number.")] = None,
-    form: Annotated[str | None, typer.Option(help="Only where the word is written so.")] = None,
-    out: SaveAs = None,
-    as_json: AsJson = False,
+    folder: str,
+    query: str,
+    n: int | None,
+    every: bool,
+    sort: str | None,
+    sample: bool,
+    seed: int | None,
+    best: bool,
+    where: Sequence[str],
+    near: str | None,
+    alone: bool,
+    relation: str | None,
+    collocate: str | None,
+    word_class: str | None,
+    sense: int | None,
+    form: str | None,
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     """A concordance: every use of a word, a phrase or a pattern, with the text around it."""
     result = load_for(folder, None if cql.is_query(query) else query, to_search=True)
     concordance.require_quotations(result)
-    refuse_options(context, ["every", "sort", "sample", "seed"] * best, "--examples")
-    refuse_options(context, ["n"] * every, "--all")
-    refuse_options(context, ["as_json"] * bool(out), "--out")
+    options.refuse(["every", "sort", "sample", "seed"] * best, "--examples")
+    options.refuse(["n"] * every, "--all")
+    options.refuse(["as_json"] * bool(out), "--out")
     if (sample or seed is not None) and not n and (every or out):
         raise UserError("Give the size of the sample with -n.")
-    only = search.Search(where, near, alone, relation, collocate, word_class, sense, form)
+    only = search.Search(where or None, near, alone, relation, collocate, word_class, sense, form)
     listed, seed = n or (None if every or out else 50), 0 if sample and seed is None else seed
     found, total = search.first(result, query, only, None if best or sort or seed is not None else listed)
     if best:

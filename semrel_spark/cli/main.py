@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib.abc import MetaPathFinder
 
-import typer
+import click
 
 from semrel_spark.cli import (
     building,
@@ -28,13 +28,6 @@ from semrel_spark.cli.output import progress
 from semrel_spark.engine.stopping import stop_on_signals
 from semrel_spark.errors import SemrelError, explain
 
-app = typer.Typer(
-    help="Related words, a dendrogram of the vocabulary, and collocations from a large corpus.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 _QUERIES = (
     queries.similar,
     relations.relations,
@@ -54,7 +47,7 @@ _QUERIES = (
     corpus.removed,
     queries.info,
 )
-for panel, commands in {
+_PANELS = {
     "Build (these start Spark)": (
         building.run,
         building.demo,
@@ -71,9 +64,21 @@ for panel, commands in {
         exports.export,
         relations.retrain,
     ),
-}.items():
-    for command in commands:
-        app.command(rich_help_panel=panel)(command)
+}
+
+
+class _InPanels(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for panel, commands in _PANELS.items():
+            with formatter.section(panel):
+                formatter.write_dl([(str(own.name), own.get_short_help_str(120)) for own in commands])
+
+
+app = _InPanels(
+    commands=[command for commands in _PANELS.values() for command in commands],
+    help="Related words, a dendrogram of the vocabulary, and collocations from a large corpus.",
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
+)
 
 
 def execute(arguments: Sequence[str]) -> None:
@@ -106,7 +111,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # cron gives no locale
     if arguments and arguments[0] in [
-        command.__name__ for command in (*_QUERIES, explorer.report, explorer.serve)
+        command.name for command in (*_QUERIES, explorer.report, explorer.serve)
     ]:
         sys.meta_path.insert(0, _WithoutPandas())
     gc.set_threshold(100_000)  # imports make many objects, and little garbage

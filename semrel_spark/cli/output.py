@@ -5,40 +5,14 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
-from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from semrel_spark.errors import UserError
 from semrel_spark.query.dendrogram import Branch
 from semrel_spark.query.rows import cell, jsonable
-
-Folder = Annotated[
-    str, typer.Argument(metavar="DIR", help="A result folder: a path, or a URI such as s3://...")
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Limit = Annotated[int, typer.Option("-n", "--n", "--top", min=1, help="How many to show.")]
-Conditions = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--where", metavar="CONDITION", help="Only these documents: genre=news, year>=2000, title~^A."
-    ),
-]
-Target = Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")]
-Word = Annotated[str, typer.Argument(help="A word or a phrase, in any of its forms.")]
-MinCount = Annotated[int, typer.Option(help="Leave out what is rarer.")]
 
 # Corpus text must not steer the terminal.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _WIDEST = 48  # a longer cell does not widen its column
-
-
-def refuse_options(context: typer.Context, names: Sequence[str], use: str) -> None:
-    """Stop if any of these parameters was given, since it would be ignored."""
-    for option in context.command.params:
-        if option.name in names and context.params[option.name] not in (option.default, (), []):
-            raise UserError(f"{option.opts[0]} has no effect on {use}. Leave it out.")
 
 
 def plain(text: str) -> str:

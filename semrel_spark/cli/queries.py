@@ -1,20 +1,13 @@
 """The commands that answer questions about words."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
-import typer
+import click
 
 from semrel_spark import load
+from semrel_spark.cli import options
 from semrel_spark.cli.output import (
-    AsJson,
-    Conditions,
-    Folder,
-    Limit,
-    MinCount,
-    Word,
     progress,
-    refuse_options,
     say,
     show,
     show_json,
@@ -41,13 +34,15 @@ def load_for(folder: str, *words: str | None, to_search: bool = False) -> Result
     return result
 
 
+@click.command()
+@options.folder
+@click.option("--forms", is_flag=True, help="Forms as written, not entries.")
+@options.limit(50)
+@options.min_count
+@options.where
+@options.as_json
 def frequencies(
-    folder: Folder,
-    forms: Annotated[bool, typer.Option("--forms", help="Forms as written, not entries.")] = False,
-    n: Limit = 50,
-    min_count: MinCount = 0,
-    where: Conditions = None,
-    as_json: AsJson = False,
+    folder: str, forms: bool, n: int, min_count: int, where: Sequence[str], as_json: bool
 ) -> None:
     """The commonest words, stop words included. `semrel export DIR frequencies FILE` writes them all."""
     rows = load(folder).frequencies("forms" if forms else "entries", n, min_count, where)
@@ -56,21 +51,16 @@ def frequencies(
     )
 
 
-def similar(
-    context: typer.Context,
-    folder: Folder,
-    word: Word,
-    n: Limit = 10,
-    same_tag: Annotated[
-        bool, typer.Option("--same-tag", help="Only words of the same part of speech.")
-    ] = False,
-    stability: Annotated[
-        bool, typer.Option("--stability", help="How often each stays when the documents are resampled.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@options.folder
+@options.word("word")
+@options.limit(10)
+@click.option("--same-tag", is_flag=True, help="Only words of the same part of speech.")
+@click.option("--stability", is_flag=True, help="How often each stays when the documents are resampled.")
+@options.as_json
+def similar(folder: str, word: str, n: int, same_tag: bool, stability: bool, as_json: bool) -> None:
     """The nearest words."""
-    refuse_options(context, ["same_tag"] * stability, "--stability")
+    options.refuse(["same_tag"] * stability, "--stability")
     result = load_for(folder, word)
     rows: Sequence[object]
     if stability:
@@ -82,13 +72,13 @@ def similar(
     (show_json if as_json else show)(rows)
 
 
-def contexts(
-    folder: Folder,
-    word: Word,
-    n: Limit = 20,
-    kind: Annotated[str, typer.Option(help="window, place or coordination.")] = "window",
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@options.folder
+@options.word("word")
+@options.limit(20)
+@click.option("--kind", default="window", help="window, place or coordination.")
+@options.as_json
+def contexts(folder: str, word: str, n: int, kind: str, as_json: bool) -> None:
     """A word's most characteristic contexts."""
     rows = load_for(folder, word).contexts(word, n, kind)
     show_json(rows) if as_json else show(rows, ["pattern", "count", "score"])
@@ -114,13 +104,13 @@ def _show_chain(links: list[Link], whole: bool) -> None:
     show(shown, title=f"Word to word{some}")
 
 
-def path(
-    folder: Folder,
-    a: Word,
-    b: Word,
-    whole: Annotated[bool, typer.Option("--all", help="Do not shorten long climbs.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@options.folder
+@options.word("a")
+@options.word("b")
+@click.option("--all", "whole", is_flag=True, help="Do not shorten long climbs.")
+@options.as_json
+def path(folder: str, a: str, b: str, whole: bool, as_json: bool) -> None:
     """How two words are joined in the dendrogram, and the evidence for each link."""
     result = load_for(folder, a, b)
     steps, links = result.path(a, b), result.chain(a, b)
@@ -136,7 +126,12 @@ def path(
         _show_chain(links, whole)
 
 
-def tree(folder: Folder, word: Word, n: Limit = 25, as_json: AsJson = False) -> None:
+@click.command()
+@options.folder
+@options.word("word")
+@options.limit(25)
+@options.as_json
+def tree(folder: str, word: str, n: int, as_json: bool) -> None:
     """The dendrogram around a word. A line shows the height at which it joins those above."""
     result = load_for(folder, word)
     branch = result.subtree(word, n)
@@ -147,25 +142,29 @@ def tree(folder: Folder, word: Word, n: Limit = 25, as_json: AsJson = False) -> 
             say(f"{height:>6} {line}")
 
 
+@click.command()
+@options.folder
+@click.argument("word", required=False, help="Show only the cluster around this word.")
+@click.option("--count", type=int, help="Cut the tree into this many clusters.")
+@click.option("--distance", type=float, help="Cut it at this height.")
+@click.option("--max-size", type=int, help="Cut it into clusters up to this size (default 100).")
+@click.option("-n", "--n", "--top", type=click.IntRange(1), help="Show only the largest.")
+@click.option("--communities", is_flag=True, help="Those of `semrel graph`, not a cut of the tree.")
+@options.as_json
 def clusters(
-    context: typer.Context,
-    folder: Folder,
-    word: Annotated[str | None, typer.Argument(help="Show only the cluster around this word.")] = None,
-    count: Annotated[int | None, typer.Option(help="Cut the tree into this many clusters.")] = None,
-    distance: Annotated[float | None, typer.Option(help="Cut it at this height.")] = None,
-    max_size: Annotated[
-        int | None, typer.Option(help="Cut it into clusters up to this size (default 100).")
-    ] = None,
-    n: Annotated[int | None, typer.Option("-n", "--n", "--top", min=1, help="Show only the largest.")] = None,
-    communities: Annotated[
-        bool, typer.Option("--communities", help="Those of `semrel graph`, not a cut of the tree.")
-    ] = False,
-    as_json: AsJson = False,
+    folder: str,
+    word: str | None,
+    count: int | None,
+    distance: float | None,
+    max_size: int | None,
+    n: int | None,
+    communities: bool,
+    as_json: bool,
 ) -> None:
     """Flat clusters, each labelled by its most central words."""
     result = load_for(folder, word)
     if communities:
-        refuse_options(context, ["count", "distance", "max_size"], "communities")
+        options.refuse(["count", "distance", "max_size"], "communities")
         topics = result.communities(word)[:n]
         show_json(topics) if as_json else show(topics, ["size", "words" if word else "central_words"])
         return
@@ -183,13 +182,13 @@ def clusters(
         say(cell(found.words))
 
 
-def senses(
-    folder: Folder,
-    word: Word,
-    n: Limit = 10,
-    grammar: Annotated[bool, typer.Option("--grammar", help="Only the groups of like collocates.")] = False,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@options.folder
+@options.word("word")
+@options.limit(10)
+@click.option("--grammar", is_flag=True, help="Only the groups of like collocates.")
+@options.as_json
+def senses(folder: str, word: str, n: int, grammar: bool, as_json: bool) -> None:
     """The senses of a word by topic, with neighbours, contexts and examples; and then by grammar."""
     result = load_for(folder, word)
     found = [] if grammar else result.senses(word, n)
@@ -247,13 +246,13 @@ def _why_defined(result: Result, relation: relations.Relation, as_json: bool) ->
         show_examples(lines, f"Defined so {lines.total:,} times")
 
 
-def why(
-    folder: Folder,
-    a: Word,
-    b: Annotated[str | None, typer.Argument(help="A word to compare it with.")] = None,
-    n: Limit = 10,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@options.folder
+@options.word("a")
+@click.argument("b", required=False, help="A word to compare it with.")
+@options.limit(10)
+@options.as_json
+def why(folder: str, a: str, b: str | None, n: int, as_json: bool) -> None:
     """Why two words are near; or, for one word, its forms, or why it is not in the vocabulary."""
     if b is None:
         _why_one(load(folder), a, as_json)
@@ -283,7 +282,10 @@ def why(
     show_examples(found.examples_b, f"Examples of {found.b}")
 
 
-def info(folder: Folder, as_json: AsJson = False) -> None:
+@click.command()
+@options.folder
+@options.as_json
+def info(folder: str, as_json: bool) -> None:
     """The statistics of a result and the time of each stage. With --json, the whole record of its run."""
     result = load(folder)
     if as_json:

@@ -5,19 +5,12 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated
 
 import pyarrow as pa
-import typer
 
 from semrel_spark.cli.output import progress
 from semrel_spark.errors import UserError
 lazy from semrel_spark.export import tables
-
-SaveAs = Annotated[
-    Path | None,
-    typer.Option("--out", metavar="FILE", help="Save for a spreadsheet: .csv, or else with tabs."),
-]
 
 
 @contextlib.contextmanager

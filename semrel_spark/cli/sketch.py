@@ -1,27 +1,23 @@
 """The command that shows a word's sketch, or two side by side."""
 
 import shlex
+from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Any
 
+import click
 import pyarrow as pa
-import typer
 
-from semrel_spark.cli.lines import WordClass
+from semrel_spark.cli import options
 from semrel_spark.cli.output import (
-    AsJson,
-    Conditions,
-    Folder,
-    Limit,
-    Word,
-    refuse_options,
     say,
     show,
     show_json,
 )
 from semrel_spark.cli.queries import load_for
-from semrel_spark.cli.saving import SaveAs, save
+from semrel_spark.cli.saving import save
 from semrel_spark.query import links
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.sketch import RELATIONS_SHOWN, classes_shown
@@ -43,25 +39,34 @@ def _show_relations(rows: Rows[Any], every: bool, a: str, b: str | None) -> None
         say(f"\n{len(groups) - RELATIONS_SHOWN} rarer relations are not shown; --all shows them.")
 
 
+@click.command()
+@options.folder
+@options.word("word")
+@click.argument("other", required=False, help="A word to compare it with.")
+@options.limit(10)
+@click.option("--all", "every", is_flag=True, help="Rare relations and word classes too.")
+@options.word_class
+@click.option("--relation", help="Only this relation.")
+@click.option("--min-count", type=click.IntRange(1), help="Default: 1 to 3, by the corpus's size.")
+@options.where
+@options.save_as
+@options.as_json
 def sketch(
-    context: typer.Context,
-    folder: Folder,
-    word: Word,
-    other: Annotated[str | None, typer.Argument(help="A word to compare it with.")] = None,
-    n: Limit = 10,
-    every: Annotated[bool, typer.Option("--all", help="Rare relations and word classes too.")] = False,
-    word_class: WordClass = None,
-    relation: Annotated[str | None, typer.Option(help="Only this relation.")] = None,
-    min_count: Annotated[
-        int | None, typer.Option(min=1, help="Default: 1 to 3, by the corpus's size.")
-    ] = None,
-    where: Conditions = None,
-    out: SaveAs = None,
-    as_json: AsJson = False,
+    folder: str,
+    word: str,
+    other: str | None,
+    n: int,
+    every: bool,
+    word_class: str | None,
+    relation: str | None,
+    min_count: int | None,
+    where: Sequence[str],
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     """A word's collocates by word class and grammatical relation. With two words, what sets them apart."""
     result = load_for(folder, word, other, to_search=True)
-    refuse_options(context, ["as_json"] * bool(out), "--out")
+    options.refuse(["as_json"] * bool(out), "--out")
     source, sketches = links.source(result), dict[str | None, Rows[Any]]()
     for own in [word_class.upper()] if word_class else classes_shown(result, word, where, every):
         if other is None:
@@ -92,9 +97,9 @@ def sketch(
             _show_relations(rows, every, word, other)
         own, rows = next(iter(sketches.items()))
         if rows and other is None:
-            options = [
+            narrowing = [
                 *(["--class", own] if own else []),
-                *(f"--where={condition}" for condition in where or ()),
+                *(f"--where={condition}" for condition in where),
             ]
             command = [
                 "lines",
@@ -104,6 +109,6 @@ def sketch(
                 rows[0].relation,
                 "--collocate",
                 rows[0].word,
-                *options,
+                *narrowing,
             ]
             say(f"\nThe lines of a row: semrel {shlex.join(command)}")

@@ -1,24 +1,20 @@
 """The commands that compare parts of a corpus."""
 
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
 
+import click
 import pyarrow as pa
-import typer
 
 from semrel_spark import load
+from semrel_spark.cli import options
 from semrel_spark.cli.output import (
-    AsJson,
-    Conditions,
-    Folder,
-    Limit,
-    MinCount,
-    refuse_options,
     say,
     show,
     show_json,
 )
 from semrel_spark.cli.queries import load_for
-from semrel_spark.cli.saving import SaveAs, save
+from semrel_spark.cli.saving import save
 from semrel_spark.query import cql
 from semrel_spark.query.keywords import SMOOTHING, Comparison
 from semrel_spark.query.rows import cell
@@ -26,23 +22,31 @@ from semrel_spark.query.rows import cell
 _BAR = 30  # columns
 
 
+@click.command()
+@options.folder
+@click.argument("other", required=False, help="Another result to compare with.")
+@options.where
+@click.option(
+    "--against", multiple=True, metavar="CONDITION", help="The documents to compare with. Default: the rest."
+)
+@options.limit(20)
+@click.option("--smoothing", type=float, default=SMOOTHING, help="1 favours rare words, 1000 common ones.")
+@options.min_count
+@options.save_as
+@options.as_json
 def keywords(
-    context: typer.Context,
-    folder: Folder,
-    other: Annotated[str | None, typer.Argument(help="Another result to compare with.")] = None,
-    where: Conditions = None,
-    against: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CONDITION", help="The documents to compare with. Default: the rest."),
-    ] = None,
-    n: Limit = 20,
-    smoothing: Annotated[float, typer.Option(help="1 favours rare words, 1000 common ones.")] = SMOOTHING,
-    min_count: MinCount = 0,
-    out: SaveAs = None,
-    as_json: AsJson = False,
+    folder: str,
+    other: str | None,
+    where: Sequence[str],
+    against: Sequence[str],
+    n: int,
+    smoothing: float,
+    min_count: int,
+    out: Path | None,
+    as_json: bool,
 ) -> None:
     """The words and terms that are typical of some documents, or of one result against another."""
-    refuse_options(context, ["as_json"] * bool(out), "--out")
+    options.refuse(["as_json"] * bool(out), "--out")
     result, reference = load(folder), load(other) if other else None
     found = Comparison(result, reference, where, against).both(n, smoothing, min_count)
     if out:
@@ -63,19 +67,18 @@ def keywords(
             say("\nKey terms need the text of both results. Build again the one that lacks it.")
 
 
-def trend(
-    context: typer.Context,
-    folder: Folder,
-    query: Annotated[str, typer.Argument(metavar="WORD", help="A word, a phrase, or CQL.")],
-    by: Annotated[
-        str, typer.Option(metavar="FIELD", help="Such as genre, date.year, date.month or file.decade.")
-    ],
-    where: Conditions = None,
-    out: SaveAs = None,
-    as_json: AsJson = False,
-) -> None:
+@click.command()
+@options.folder
+@click.argument("query", metavar="WORD", help="A word, a phrase, or CQL.")
+@click.option(
+    "--by", required=True, metavar="FIELD", help="Such as genre, date.year, date.month or file.decade."
+)
+@options.where
+@options.save_as
+@options.as_json
+def trend(folder: str, query: str, by: str, where: Sequence[str], out: Path | None, as_json: bool) -> None:
     """How often a word occurs for each value of a field of the documents."""
-    refuse_options(context, ["as_json"] * bool(out), "--out")
+    options.refuse(["as_json"] * bool(out), "--out")
     rows = load_for(folder, None if cql.is_query(query) else query).trend(query, by, where)
     if out:
         save(out, [rows.to_arrow()])
