@@ -1,7 +1,8 @@
 """The words that stand in a relation to some hits: by the corpus's dependencies, its tags, or position."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -102,43 +103,46 @@ class Linker:
         self._traits[new] = (classes + _CAPITAL * capitals + _COMMON * is_common)[rows]
         return self._traits.take(forms)
 
-    def _by_rules(self, found: Hits) -> Iterator[_Found]:
-        """A hit of several tokens stands as one word, of the class of its last."""
+    def _by_rules(self, found: Hits, first: int) -> _Found:
+        """For a batch of the hits. One of several tokens stands as one word, of the class of its last."""
         text, node, rules = self.store.text, grammar.REACH, self._grammar.rules
-        for first in range(0, len(found.starts), _AT_ONCE):
-            starts, ends, _ = found.take(slice(first, first + _AT_ONCE))
-            forms, long = text.forms_around(ends - 1, -node, 2 * node + 2), np.flatnonzero(ends - starts > 1)
-            forms[long, :node] = text.forms_around(starts[long], -node, node)
-            traits = self._traits_of(forms)
-            numbers = self._grammar.around(traits & _CLASS)
-            own, other = np.divmod(at := np.flatnonzero(numbers >= 0), numbers.shape[1])
-            numbers, cells = numbers.take(at), own * forms.shape[1]
-            # Without tags, a common word that runs into a name is left out: `Branch Rickey`, `producer Sam`.
-            word = traits.take(cells + node)
-            in_name = (word & _COMMON > 0) & (traits.take(cells + other) & _CAPITAL > 0)
-            in_name &= (word & _CAPITAL > 0) | (other == node + 1)
-            second = cells + np.minimum(other, node) + 1
-            is_preposition = traits.take(second) & _CLASS == grammar.LETTERS.index("p")
-            keys = (
-                text.term_of.take(forms.take(second) * is_preposition).astype(np.int64) << 8
-            ) + 2 * numbers
-            encoded = pa.array(keys + (other < node)).filter(~in_name).dictionary_encode()
-            keys = encoded.dictionary.to_numpy()
-            templates = [rules[key >> 1][1 + (key & 1)] for key in (keys & 255).tolist()]
-            prepositions = map(self._preposition, (keys >> 8).tolist())
-            own, other = own[~in_name], other[~in_name]
-            partners = np.where(other < node, starts[own], ends[own] - 1) + other - node
-            yield (
-                own + first,
-                partners,
-                encoded.indices.to_numpy(),
-                [*map(str.format, templates, prepositions, strict=True)],
-            )
+        starts, ends, _ = found.take(slice(first, first + _AT_ONCE))
+        forms, long = text.forms_around(ends - 1, -node, 2 * node + 2), np.flatnonzero(ends - starts > 1)
+        forms[long, :node] = text.forms_around(starts[long], -node, node)
+        traits = self._traits_of(forms)
+        numbers = self._grammar.around(traits & _CLASS)
+        own, other = np.divmod(at := np.flatnonzero(numbers >= 0), numbers.shape[1])
+        numbers, cells = numbers.take(at), own * forms.shape[1]
+        # Without tags, a common word that runs into a name is left out: `Branch Rickey`, `producer Sam`.
+        word = traits.take(cells + node)
+        in_name = (word & _COMMON > 0) & (traits.take(cells + other) & _CAPITAL > 0)
+        in_name &= (word & _CAPITAL > 0) | (other == node + 1)
+        second = cells + np.minimum(other, node) + 1
+        is_preposition = traits.take(second) & _CLASS == grammar.LETTERS.index("p")
+        keys = (text.term_of.take(forms.take(second) * is_preposition).astype(np.int64) << 8) + 2 * numbers
+        encoded = pa.array(keys + (other < node)).filter(~in_name).dictionary_encode()
+        keys = encoded.dictionary.to_numpy()
+        templates = [rules[key >> 1][1 + (key & 1)] for key in (keys & 255).tolist()]
+        prepositions = map(self._preposition, (keys >> 8).tolist())
+        own, other = own[~in_name], other[~in_name]
+        partners = np.where(other < node, starts[own], ends[own] - 1) + other - node
+        return (
+            own + first,
+            partners,
+            encoded.indices.to_numpy(),
+            [*map(str.format, templates, prepositions, strict=True)],
+        )
+
+    def _find(self, found: Hits) -> Iterable[_Found]:
+        if self._source == DEPENDENCIES:
+            return _by_arcs(self.store, found)
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return pool.map(functools.partial(self._by_rules, found), range(0, len(found.starts), _AT_ONCE))
 
     def of(self, found: Hits) -> Links:
         is_parsed = self._source == DEPENDENCIES
         numbers, columns = {"": -1}, [np.empty((3, 0), np.int64)]
-        for hits, partners, own, names in _by_arcs(self.store, found) if is_parsed else self._by_rules(found):
+        for hits, partners, own, names in self._find(found):
             relations = np.array([numbers.setdefault(name, len(numbers) - 1) for name in names], np.int64)[
                 own
             ]
