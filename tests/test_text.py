@@ -189,6 +189,11 @@ def test_a_name_that_outnumbers_the_common_word_stays_apart():
     assert {"Windows", "window"} <= set(words(text, "en"))
 
 
+def test_an_unlisted_name_keeps_its_capital_though_it_sometimes_lacks_it():
+    text = "We met Appius Pulcher there. " * 20 + "See also pulcher here. " * 3
+    assert {row["term"] for row in analysed(text, "en") if row["key"] == "pulcher"} == {"Pulcher"}
+
+
 def test_a_common_form_does_not_join_a_far_rarer_guess():
     assert words("and vice versa, " * 40 + "the ver of a vis", "en").count("versa") == 40
 

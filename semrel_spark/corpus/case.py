@@ -87,6 +87,15 @@ def stands_as_a_name(uses: Uses) -> bool:
     return uses.bare > 2 * uses.after_article and uses.bare >= 0.1 * sum(uses)
 
 
+def _swamps(own: Uses, other: Uses) -> bool:
+    """Whether a spelling with capitals is so much the commoner that the other is the same word: `doppler`.
+
+    It takes more if the other is used as a common noun, as `patty` is beside `Patty`.
+    """
+    is_noun = other.after_article >= 3 and stands_as_a_name(own)
+    return sum(other) <= max(0.05 * sum(own), 0 if is_noun else (own.inside + own.after_capital) / 3)
+
+
 class Judge:
     """`lemma_of` is the dictionary, which tells letter case apart."""
 
@@ -103,7 +112,7 @@ class Judge:
     def _is_name(self, word: str, own: Uses, small: str, other: Uses, is_word: bool) -> bool:
         lemma, total = self._lemma_of(word), sum(own)
         is_listed = lemma is not None and not lemma[0].islower()
-        if not is_word and sum(other) <= 0.05 * total:
+        if not is_word and _swamps(own, other):
             return is_listed or lemma is None
         if own.inside + own.after_capital < 0.2 * total or not own.inside:  # it starts sentences, and no more
             return (
@@ -145,7 +154,7 @@ class Judge:
         most, usual = min(names)
         if len(spellings) == 1:
             return {usual: usual}
-        found = dict.fromkeys(spellings, small if is_word or sum(other) > -0.05 * most else usual)
+        found = dict.fromkeys(spellings, usual if not is_word and _swamps(spellings[usual], other) else small)
         for _, word in names:
             uses = spellings[word]
             is_short = len(word) <= 4 and word.isupper() != usual.isupper()
