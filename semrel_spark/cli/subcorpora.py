@@ -47,7 +47,7 @@ def keywords(
 ) -> None:
     """The words and terms that are typical of some documents, or of one result against another."""
     options.refuse(["as_json"] * bool(out), "--out")
-    result, reference = load(folder), load(other) if other else None
+    result, reference = load_for(folder, to_search=True), load(other) if other else None
     found = Comparison(result, reference, where, against).both(n, smoothing, min_count)
     if out:
         save(

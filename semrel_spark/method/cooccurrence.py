@@ -98,7 +98,7 @@ def _coordinated(job: Job, running: Text) -> Text:
     """The word pairs that a conjunction joins, or two, as in `x, and y`."""
     ids, is_joiner = running.ids, np.zeros(job.width + 1, np.bool_)
     is_joiner[job.joiners] = True
-    after = np.flatnonzero(is_joiner.take(ids[running.low : running.high])) + running.low + 1
+    after = np.flatnonzero(is_joiner[ids[running.low : running.high]]) + running.low + 1
     ends = np.column_stack([after - 2, after + is_joiner[ids[after]]])
     return _pairs(job, ids, ends, lambda at: running.offsets()[at], slots.COORDINATED, slots.COORDINATED)
 

@@ -39,7 +39,7 @@ def dictionary_forms(
     """For each of the ascending owners 0, 1, ...: the row of the way of writing that a dictionary would list.
 
     That is the one with most words in the form of their lemma (`česká republika`, not `české republiky`),
-    unless it is rare (`human right`). Among k ways in use, it needs 1/k² of the uses. Letter case aside.
+    unless it is rare (`human right`). Among k ways in use, it needs 1/2k² of the uses. Letter case aside.
     `spellings` and `is_lemma` have a column for each word: see `attributes.load_spellings`.
     """
     hashes = owners.astype(np.uint64)
@@ -49,7 +49,7 @@ def dictionary_forms(
     uses = np.bincount(ways, counts)[ways]
     shares = uses / np.bincount(owners, counts)[owners]
     in_use = np.bincount(owners[firsts], shares[firsts] >= 0.01).clip(2)[owners]
-    merit = np.where(shares * in_use**2 >= 1, is_lemma.sum(axis=1), -1)
+    merit = np.where(2 * shares * in_use**2 >= 1, is_lemma.sum(axis=1), -1)
     order = lexical_order(owners, *(own.max(initial=0) - own for own in (merit, uses, counts)))
     return order[np.flatnonzero(np.diff(owners, prepend=-1))]
 

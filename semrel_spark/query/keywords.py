@@ -122,9 +122,8 @@ class Comparison:
         if n is not None and 0 < n < len(rows):
             rows = rows.filter(pc.field("score") >= np.partition(rows["score"], -n)[-n])
         if terms:
-            words = pc.binary_join(
-                focus.store.stored("collocations").read(["words"])[0].take(rows["row"]), " "
-            )
+            listed = focus.store.stored("collocations").take(rows["row"].to_numpy(), ["words"])
+            words = pc.binary_join(listed["words"], " ")
         else:
             words = focus.store.term_index.terms["label"].take(rows["row"])
         rows = rows.append_column("word", words).sort_by([("score", "descending"), ("word", "ascending")])

@@ -19,7 +19,7 @@ def _count(stream: Stream, blocks: int, shard: Shard) -> Blocks:
     term_of = load_term_of(stream.lexicon)
     written = load_written_ids(stream.lexicon)[forms] if stream.lexicon.facts.tagged else forms
     by_form, by_term = (
-        counter.count(blocks, offsets, ids, len(term_of)) for ids in (written, term_of.take(forms))
+        counter.count(blocks, offsets, ids, len(term_of)) for ids in (written, term_of[forms])
     )
     return ((block, own + other) for (block, own), (_, other) in zip(by_form, by_term, strict=True))
 

@@ -194,15 +194,15 @@ class StoredTable:
     def read(self, columns: Sequence[str] | None = None) -> pa.Table:
         return self._join([part.read(columns) for part in self.parts], columns)
 
-    def take(self, rows: np.ndarray) -> pa.Table:
+    def take(self, rows: np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
         """Rows by their ascending numbers. Only row groups that hold some are read."""
         pieces, first = [], 0
         for part, group in self.row_groups():
             end = first + part.parquet.metadata.row_group(group).num_rows
             if len(own := rows[np.searchsorted(rows, first) : np.searchsorted(rows, end)]):
-                pieces.append(part.read_group(group).take(own - first))
+                pieces.append(part.read_group(group, columns).take(own - first))
             first = end
-        return self._join(pieces, None)
+        return self._join(pieces, columns)
 
     def groups_with(self, texts: Collection[str]) -> Iterator[tuple[Part, int]]:
         """The row groups whose key column may hold any of these."""
