@@ -74,6 +74,7 @@ WORD_RUNS = (
             {},
             "We met the harbour master . | We met him .",
         ),
+        ("a.txt", "\x1b[32mgreen\x1b[0m text", {}, "green text"),
         ("a.txt", "one sentence\nand another", {}, "one sentence | and another"),
         ("a.txt", BOOK * 2, {"document": "file"}, "The mill . | The mill ."),
         (

@@ -11,6 +11,7 @@ from semrel_spark.corpus.tokens import running_text, whole_token
 from semrel_spark.corpus.wrapping import unwrap
 
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_VALUE = 1000  # characters; more is a text in its own right
 
 
@@ -38,10 +39,11 @@ def opening(source: Source, line: int, name: Any = None, fields: Mapping[str, An
 
 
 def unescaped(source: Source, text: str) -> str:
-    """For a format that has no entities of its own: forums and their exports leave `&amp;` in plain text."""
-    if source.settings.tokenised or "&" not in text:
+    """For formats with no markup of their own. Forums leave `&amp;` in plain text, and terminals colours."""
+    if source.settings.tokenised:
         return text
-    return _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    text = _COLOUR.sub("", text) if "\x1b" in text else text
+    return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
 
 
 def encode_text(text: str, tokenised: bool) -> bytes:
