@@ -9,9 +9,8 @@ from collections.abc import Callable, Mapping
 from operator import methodcaller
 
 _JOINING_CONTROLS = "\u200c\u200d"  # part of the spelling in Persian and Indic scripts
-_TYPOGRAPHY = str.maketrans(
-    "\u2019\u02bc\u2010\u2011", "''--", "\u055b\u055c\u055e"
-)  # and Armenian intonation
+INTONATION = "\u055b\u055c\u055e"  # Armenian puts its `?` and `!` inside the word
+_TYPOGRAPHY = str.maketrans("\u2019\u02bc\u2010\u2011", "''--", INTONATION)
 # Ligatures, the long s, presentation forms, wide and narrow forms, and mathematical letters.
 _COMPATIBLE = re.compile(
     "[\u0132\u0133\u013f\u0140\u017f\ufb00-\ufdef\ufe80-\ufefc\uff10-\uff5a\uff66-\uff9f\U0001d400-\U0001d7ff]+"

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import regex
 
 from semrel_spark.corpus.cutting import Cutter, Tokens
+from semrel_spark.corpus.spelling import INTONATION
 from semrel_spark.errors import check_offsets
 from semrel_spark.kernels import interning, scan
 
@@ -32,7 +33,7 @@ _CLASSES = (
     (scan.LETTER, r"\p{L}"),
     (scan.DIGIT, r"\p{N}"),
     (scan.MARK, r"\p{M}"),
-    (scan.FORMAT, r"\p{Cf}\u055b\u055c\u055e"),  # Armenian puts its `?` and `!` inside the word
+    (scan.FORMAT, r"\p{Cf}" + INTONATION),
     (scan.JOINER, "-\u2010\u2011'\u2019_&\u00b7\u05f3\u05f4"),
     (scan.SPACE, r"\s\p{Cc}\u200b"),
     (scan.NEWLINE, r"\n\r\v\f\x85\u2028\u2029"),

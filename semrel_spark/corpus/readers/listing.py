@@ -81,7 +81,8 @@ def list_inputs(locations: Sequence[str], forced_format: str) -> Inputs:
             raise explain(error, f"Cannot list {root}") from None
         except UnicodeError as error:
             raise UserError(f"Cannot list {root}: {error}") from None
-        _refuse_broken_links(root, "**/*")
+        if top.type == fs.FileType.Directory:
+            _refuse_broken_links(root, "**/*")
         results = tuple(
             name.removesuffix(FOLDER_TAG) for name, e in listed.items() if e.base_name == FOLDER_TAG
         )

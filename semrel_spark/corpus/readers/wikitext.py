@@ -8,6 +8,9 @@ import re
 from collections.abc import Container
 from typing import Any
 
+lazy import mwparserfromhell
+lazy from mwparserfromhell.nodes import Wikilink
+
 _TAGS = (
     "ref|references|gallery|math|chem|score|timeline|imagemap|syntaxhighlight|source|table|mapframe|maplink"
     "|graph|hiero|inputbox|templatedata|nowiki"
@@ -20,10 +23,10 @@ _NO_PROSE = re.compile(
 )
 _EMPHASIS = re.compile("('{2,})")
 _TEMPLATES = re.compile(r"\{\{|\}\}")
-_TABLES = re.compile(r"^(?:[ :]|<[^<>\n]*>)*+\{\||^ *\|\}", re.MULTILINE)
-_TABLE_ROW = re.compile(
-    r"^(?: *[|!]|(?:[ :]|<[^<>\n]*>)*+\{\|).*", re.MULTILINE
-)  # of a table that a template opens or closes
+_TABLE_START = r"(?:[ :]|<[^<>\n]*>)*+\{\|"
+_TABLES = re.compile(rf"^{_TABLE_START}|^ *\|\}}", re.MULTILINE)
+# What is left of a table that a template opens or closes.
+_TABLE_ROW = re.compile(rf"^(?: *[|!]|{_TABLE_START}).*", re.MULTILINE)
 _BLOCK = re.compile(r"</?br\b[^<>]*>|(?=</?(?:blockquote|center|d[dlt]|div|hr|li|p|poem)\b)", re.IGNORECASE)
 _NO_TAG = re.compile(r"<(?![^<>]*+>)")  # the parser would try each against the rest of the page
 _DEFINITION = re.compile(r"^(;[^:\n\[<]*+):(?!//)", re.MULTILINE)
@@ -74,8 +77,6 @@ def _without_emphasis(line: str) -> str:
 
 def _is_shown(node: Any, spaces: Container[str]) -> bool:
     """False for a picture, a category, or a link to the same article in another language."""
-    from mwparserfromhell.nodes import Wikilink
-
     if not isinstance(node, Wikilink) or (title := str(node.title)).find(":") < 1:
         return True
     space = title.partition(":")[0]
@@ -85,8 +86,6 @@ def _is_shown(node: Any, spaces: Container[str]) -> bool:
 
 def prose(wikitext: str, spaces: Container[str]) -> str:
     """`spaces` are the namespaces of files and categories, in lower case."""
-    import mwparserfromhell
-
     lines = (_without_emphasis(line) if "''" in line else line for line in wikitext.split("\n"))
     text = _outside(_TABLES, _outside(_TEMPLATES, _NO_PROSE.sub(_kept, "\n".join(lines))))
     text = _DEFINITION.sub(r"\1\n", _BLOCK.sub(" ", _TABLE_ROW.sub("", text)))
