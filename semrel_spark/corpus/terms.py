@@ -24,6 +24,22 @@ class Match(NamedTuple):
     alike: int  # those that differ at most in letter case and the like
 
 
+def field_of(forms: pa.ChunkedArray, number: int) -> pa.ChunkedArray:
+    """Of each form: 0 the word as written, 1 the lemma that the corpus gave it, 2 its tag."""
+    if not pc.any(pc.match_substring(forms, "\t")).as_py():
+        return pa.chunked_array([pa.repeat("", len(forms))]) if number else forms
+    return pc.list_element(pc.split_pattern(pc.binary_join_element_wise(forms, "\t\t", ""), "\t"), number)
+
+
+def describe_forms(forms: pa.ChunkedArray, terms: pa.Table) -> pa.Table:
+    """Each form's row of `terms`, with its own `tag`, and the `word` as written."""
+    return (
+        terms.drop_columns("tag")
+        .append_column("word", field_of(forms, 0))
+        .append_column("tag", field_of(forms, 2))
+    )
+
+
 def unseen_terms(word: str, language: Language) -> list[str]:
     """What a form that the corpus lacks would be counted as, by the dictionary alone. Likeliest first."""
     if (key := language.key(word)) in language.lemma_table:
@@ -44,21 +60,30 @@ class TermIndex:
         self.language = language
         self._stored_forms, self._stored_terms = forms, terms
         self._known: dict[str, list[Match]] = {}
-        self._read_group = functools.cache(Part.read_group)
+        self._read_group, self.column = functools.cache(Part.read_group), functools.cache(self._read_column)
 
     @functools.cached_property
     def forms(self) -> pa.Table:
         return self._stored_forms.read()
 
-    @functools.cached_property
-    def terms(self) -> pa.Table:
+    def _read_column(self, name: str) -> pa.Array:
         """In one piece, since `take` would join the pieces at every call."""
-        return self._stored_terms.read().combine_chunks()
+        return self._stored_terms.read([name])[0].combine_chunks()
 
     @functools.cached_property
+    def terms(self) -> pa.Table:
+        """For a few of its columns, `column` is quicker."""
+        return pa.table({name: self.column(name) for name in SCHEMAS["terms"].names})
+
+    @property
     def labels(self) -> pa.Array:
         """By term."""
-        return self.terms["label"].chunk(0)
+        return self.column("label")
+
+    @property
+    def size(self) -> int:
+        """The number of terms."""
+        return len(self.column("kind"))
 
     def term(self, number: int) -> dict[str, Any]:
         """One row of `terms`."""
@@ -67,7 +92,7 @@ class TermIndex:
         return dict(self._read_group(part, group).slice(row, 1).to_pylist()[0])
 
     def kind(self, number: int) -> int:
-        return int(self.terms["kind"][number].as_py() if "terms" in vars(self) else self.term(number)["kind"])
+        return int(self.column("kind")[number].as_py())
 
     def forms_of(self, terms: Sequence[int] | np.ndarray) -> pa.Table:
         """The rows of `forms` that these terms count."""

@@ -5,9 +5,9 @@ spelling that is commonly a noun as well is left out, or its noun forms are name
 """
 
 import functools
-import tomllib
 from dataclasses import dataclass
-from importlib import resources
+lazy import tomllib
+lazy from importlib import resources
 
 type Words = tuple[str, ...]
 

@@ -81,7 +81,7 @@ def _with_words(result: Result, rows: pa.Table) -> pa.Table:
     """A table that has only ids of forms and terms gets their text beside them."""
     index = result.term_index
     for name in reversed([name for name in rows.column_names if name in _SPELT]):
-        words = index.forms["form"] if name == "form_id" else index.terms["label"]
+        words = index.forms["form"] if name == "form_id" else index.labels
         rows = rows.add_column(0, _SPELT[name], words.take(rows[name]))
     return rows
 

@@ -8,18 +8,21 @@ other, and of the token after them. The first rule that matches decides.
 """
 
 import functools
+import mmap
 import re
 import threading
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from semrel_spark.corpus.language import PUNCTUATION, STOP, Language
+from semrel_spark.corpus.language import CAPITAL_NOUNS, PUNCTUATION, STOP, Language
 
 LETTERS = "oWNVARdpcx"
 CLASSES = {"N": "NOUN", "V": "VERB", "A": "ADJ", "R": "ADV"}
 REACH = 5  # tokens from one word to the other
+CLASS, CAPITAL, COMMON = 15, 16, 32  # bits of a form's `traits`
 
 _AS_LETTERS = str.maketrans("0123456789", LETTERS)
 
@@ -102,11 +105,29 @@ def classes(forms: pa.Table, language: Language) -> np.ndarray:
         return str(found.lastgroup) if (found := _TAG.match(tag)) else "W"
 
     tags, kinds = forms["tag"].combine_chunks().dictionary_encode(), forms["kind"].to_numpy()
-    letters = np.array([*map(of_tag, tags.dictionary.to_pylist())], "U1")[tags.indices]
-    letters[(kinds == PUNCTUATION) | (kinds == STOP) & ~np.isin(letters, [*"dpcx"])] = "o"
+    found = np.array([LETTERS.index(of_tag(tag)) for tag in tags.dictionary.to_pylist()], np.int8)[
+        tags.indices
+    ]
+    found[(kinds == PUNCTUATION) | (kinds == STOP) & (found < LETTERS.index("d"))] = LETTERS.index("o")
     stops = np.flatnonzero(kinds == STOP)
-    letters[stops] = [*map(listed.get, forms["term"].take(stops).to_pylist(), letters[stops], strict=True)]
-    return np.argmax(letters[:, None] == np.array([*LETTERS]), axis=1).astype(np.int8)
+    rows = pc.index_in(forms["term"].take(stops), pa.array(listed, pa.string())).combine_chunks()
+    found[stops[np.array(rows.is_valid())]] = np.take(
+        [*map(LETTERS.index, listed.values())], rows.drop_null()
+    )
+    return found
+
+
+def traits(forms: pa.Table, language: Language) -> np.ndarray:
+    """For rows of `describe_forms`: the class, and two more bits.
+
+    CAPITAL marks a content word with a capital and no tag, and COMMON one whose lemma is in lower case.
+    """
+    found = classes(forms, language)
+    is_capital = np.array(pc.utf8_is_upper(pc.utf8_slice_codeunits(forms["word"], 0, 1)))
+    is_common = np.array(pc.utf8_is_lower(forms["label"])) & (language.code not in CAPITAL_NOUNS)
+    return (found + CAPITAL * (is_capital & (found == LETTERS.index("W"))) + COMMON * is_common).astype(
+        np.int8
+    )
 
 
 class Grammar:
@@ -119,7 +140,9 @@ class Grammar:
         self.rules = _by_tags(code) if tagged else _by_position(code)
         self._pattern = re.compile("|".join(f"(?P<r{i}>{rule.pattern})" for i, rule in enumerate(self.rules)))
         self._number = functools.cache(self._first_match)
-        self._rows = np.zeros((2, 10 ** (REACH + 2)), np.int32)  # for each side and span, a row of `_found`
+        # For each side and span, a row of `_found`. Few are met, and NumPy would clear huge pages for them.
+        pages = mmap.mmap(-1, 2 * 4 * 10 ** (REACH + 2), access=mmap.ACCESS_COPY)
+        self._rows = np.frombuffer(pages, np.int32).reshape(2, -1)
         self._found, self._lock = np.zeros((1, REACH), np.int8), threading.Lock()
 
     def _first_match(self, code: int) -> int:

@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.corpus.stream import BREAK
+from semrel_spark.corpus.terms import field_of
 from semrel_spark.errors import UserError
 from semrel_spark.query.stored import Stored
-from semrel_spark.query.text import Text, field_of
+from semrel_spark.query.text import Text
 from semrel_spark.store.tables import ranges
 
 LONGEST = 50  # tokens of a match
@@ -85,9 +86,7 @@ class _Parser:
         store, text = self._store, self._store.text
         values = field_of(text.forms, ("word", "lemma", "tag").index(attribute))
         if attribute == "lemma":
-            values = pc.if_else(
-                pc.equal(values, ""), store.term_index.terms["label"].take(text.term_of), values
-            )
+            values = pc.if_else(pc.equal(values, ""), store.term_index.labels.take(text.term_of), values)
         if pattern.isalnum() and not any_case:
             return np.array(pc.equal(values, pattern))
         try:  # a space inside a token is stored as a no-break space
@@ -115,7 +114,7 @@ class _Parser:
             self._store.require_tags()
         found = self._matching(test[1], test[3], test[4])
         if test[1] == "tag" and not test[2] and not found.any():
-            tags = filter(None, pc.unique(self._store.term_index.terms["tag"])[:_NAMED].to_pylist())
+            tags = filter(None, pc.unique(self._store.term_index.column("tag"))[:_NAMED].to_pylist())
             raise UserError(f"No token has a tag like {test[3]!r}. Common tags are {', '.join(tags)}.")
         return np.asarray(found ^ bool(test[2]))
 

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.corpus.language import PUNCTUATION, STOP
+from semrel_spark.corpus.terms import field_of
 from semrel_spark.errors import UserError
 from semrel_spark.query import subcorpora
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
-from semrel_spark.query.text import field_of
 from semrel_spark.store.facts import CorpusFacts, LexiconFacts
 from semrel_spark.store.tables import arrays
 lazy from semrel_spark.query import tallies  # needs Numba
@@ -51,7 +51,7 @@ class Subcorpus:
         self.store, self.chosen = store, chosen
         if chosen is None:
             self.words, self.size = store.facts(LexiconFacts).words, store.facts(CorpusFacts).documents
-            self.counts = store.term_index.terms["count"].to_numpy()
+            self.counts = store.term_index.column("count").to_numpy()
         else:
             self._tally = tallies.of_terms(store, chosen)
             self.words, self.size = tallies.words_in(store, self._tally), int(chosen.sum())
@@ -71,7 +71,7 @@ def _forms(store: Stored, chosen: np.ndarray | None) -> pa.Table:
         if chosen is None
         else tallies.of_forms(store, chosen)
     )
-    kinds = store.term_index.terms["kind"].take(forms["term_id"])
+    kinds = store.term_index.column("kind").take(forms["term_id"])
     rows = pa.table({"word": field_of(forms["form"], 0), "count": counts, "kind": kinds, "documents": spread})
     rows = rows.group_by("word", use_threads=False).aggregate(
         [("count", "sum"), ("documents", "max"), ("kind", "min")]

@@ -125,6 +125,6 @@ class Comparison:
             listed = focus.store.stored("collocations").take(rows["row"].to_numpy(), ["words"])
             words = pc.binary_join(listed["words"], " ")
         else:
-            words = focus.store.term_index.terms["label"].take(rows["row"])
+            words = focus.store.term_index.labels.take(rows["row"])
         rows = rows.append_column("word", words).sort_by([("score", "descending"), ("word", "ascending")])
         return Rows(Keyword, (Keyword(**row) for row in rows.select(Keyword._fields)[:n].to_pylist()))

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from semrel_spark.corpus.language import CAPITAL_NOUNS, WORD
+from semrel_spark.corpus.language import WORD
 from semrel_spark.errors import UserError
 from semrel_spark.method import grammar
+from semrel_spark.method.grammar import CAPITAL, CLASS, COMMON
 from semrel_spark.query.cql import around
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.stored import Stored
@@ -21,9 +21,6 @@ from semrel_spark.store.tables import ranges
 DEPENDENCIES, TAGS, POSITION = "dependencies", "tag patterns", "position and function words"
 
 _AT_ONCE = 1 << 15  # hits
-_CLASS, _CAPITAL, _COMMON = 15, 16, 32  # bits of a form's traits
-
-type _Found = tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]  # hits, partners, and which of some names
 
 
 class Links(NamedTuple):
@@ -31,6 +28,7 @@ class Links(NamedTuple):
 
     rows: np.ndarray  # of the hits
     partners: np.ndarray  # the offset of the other word
+    forms: np.ndarray  # its form
     relations: np.ndarray  # indices into `names`
     names: list[str]
 
@@ -50,9 +48,9 @@ def source(store: Stored) -> str:
     return POSITION
 
 
-def _by_arcs(store: Stored, found: Hits) -> Iterator[_Found]:
+def _by_arcs(store: Stored, found: Hits) -> Iterator[Links]:
     text, (starts, ends, _) = store.text, found
-    kinds = store.term_index.terms["kind"].to_numpy()
+    kinds = store.term_index.column("kind").to_numpy()
     order = np.argsort(tokens := ranges(starts, ends - starts), kind="stable")
     tokens, owners = tokens[order], np.repeat(np.arange(len(starts)), ends - starts)[order]
     for number, segment in enumerate(text.segments):
@@ -71,54 +69,38 @@ def _by_arcs(store: Stored, found: Hits) -> Iterator[_Found]:
         for ours, others, suffix in ((heads, dependents, ""), (dependents, heads, "_of")):
             lows, highs = (np.searchsorted(tokens, ours, side) for side in ("left", "right"))
             hits, arcs = owners[ranges(lows, highs - lows)], np.repeat(np.arange(len(ours)), highs - lows)
-            partners = others[arcs]
-            kept = (kinds[text.term_of[text.forms_at(partners)]] == WORD) | is_particle[own[arcs]]
+            forms = text.forms_at(partners := others[arcs])
+            kept = (kinds[text.term_of[forms]] == WORD) | is_particle[own[arcs]]
             kept &= (partners < starts[hits]) | (partners >= ends[hits])
-            yield hits[kept], partners[kept], own[arcs[kept]], [name + suffix for name in names]
+            yield Links(
+                hits[kept], partners[kept], forms[kept], own[arcs[kept]], [name + suffix for name in names]
+            )
 
 
 class Linker:
-    """Finds the links of hits. It remembers the forms that it has met, so keep it for many words."""
+    """Finds the links of hits. It remembers the spans that it has met, so keep it for many words."""
 
     def __init__(self, store: Stored) -> None:
         self.store, self._source = store, source(store)
         self._grammar = grammar.Grammar(store.term_index.language.code, self._source == TAGS)
-        self._traits = np.full(len(store.text.term_of), -1, np.int8)
-        self._preposition = functools.cache(lambda term: store.term_index.terms["term"][term].as_py())
+        self._preposition = functools.cache(lambda term: store.term_index.term(term)["term"])
 
-    def meet_all(self) -> None:
-        """Every form at once, which is quicker if most of them will be met."""
-        self._traits_of(np.arange(len(self._traits)))
-
-    def _traits_of(self, forms: np.ndarray) -> np.ndarray:
-        if (traits := self._traits.take(forms)).min() >= 0:
-            return traits
-        language, new = self.store.term_index.language, forms[traits < 0]
-        described, rows = self.store.text.describe(new)
-        classes = grammar.classes(described, language)
-        capitals = np.array(pc.utf8_is_upper(pc.utf8_slice_codeunits(described["word"], 0, 1)))
-        is_common = np.array(pc.utf8_is_lower(described["label"]))
-        is_common &= self._source == POSITION and language.code not in CAPITAL_NOUNS
-        capitals &= classes == grammar.LETTERS.index("W")
-        self._traits[new] = (classes + _CAPITAL * capitals + _COMMON * is_common)[rows]
-        return self._traits.take(forms)
-
-    def _by_rules(self, found: Hits, first: int) -> _Found:
+    def _by_rules(self, found: Hits, first: int) -> Links:
         """For a batch of the hits. One of several tokens stands as one word, of the class of its last."""
         text, node, rules = self.store.text, grammar.REACH, self._grammar.rules
         starts, ends, _ = found.take(slice(first, first + _AT_ONCE))
         forms, long = text.forms_around(ends - 1, -node, 2 * node + 2), np.flatnonzero(ends - starts > 1)
         forms[long, :node] = text.forms_around(starts[long], -node, node)
-        traits = self._traits_of(forms)
-        numbers = self._grammar.around(traits & _CLASS)
+        traits = text.traits.take(forms)
+        numbers = self._grammar.around(traits & CLASS)
         own, other = np.divmod(at := np.flatnonzero(numbers >= 0), numbers.shape[1])
         numbers, cells = numbers.take(at), own * forms.shape[1]
         # Without tags, a common word that runs into a name is left out: `Branch Rickey`, `producer Sam`.
         word = traits.take(cells + node)
-        in_name = (word & _COMMON > 0) & (traits.take(cells + other) & _CAPITAL > 0)
-        in_name &= (word & _CAPITAL > 0) | (other == node + 1)
+        in_name = (word & COMMON > 0) & (traits.take(cells + other) & CAPITAL > 0)
+        in_name &= ((word & CAPITAL > 0) | (other == node + 1)) & (self._source == POSITION)
         second = cells + np.minimum(other, node) + 1
-        is_preposition = traits.take(second) & _CLASS == grammar.LETTERS.index("p")
+        is_preposition = traits.take(second) & CLASS == grammar.LETTERS.index("p")
         keys = (text.term_of.take(forms.take(second) * is_preposition).astype(np.int64) << 8) + 2 * numbers
         encoded = pa.array(keys + (other < node)).filter(~in_name).dictionary_encode()
         keys = encoded.dictionary.to_numpy()
@@ -126,30 +108,31 @@ class Linker:
         prepositions = map(self._preposition, (keys >> 8).tolist())
         own, other = own[~in_name], other[~in_name]
         partners = np.where(other < node, starts[own], ends[own] - 1) + other - node
-        return (
+        return Links(
             own + first,
             partners,
+            forms.take(cells[~in_name] + other),
             encoded.indices.to_numpy(),
             [*map(str.format, templates, prepositions, strict=True)],
         )
 
-    def _find(self, found: Hits) -> Iterable[_Found]:
+    def _find(self, found: Hits) -> Iterable[Links]:
         if self._source == DEPENDENCIES:
             return _by_arcs(self.store, found)
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             return pool.map(functools.partial(self._by_rules, found), range(0, len(found.starts), _AT_ONCE))
 
     def of(self, found: Hits) -> Links:
-        is_parsed = self._source == DEPENDENCIES
-        numbers, columns = {"": -1}, [np.empty((3, 0), np.int64)]
-        for hits, partners, own, names in self._find(found):
-            relations = np.array([numbers.setdefault(name, len(numbers) - 1) for name in names], np.int64)[
-                own
-            ]
-            columns.append(np.array([hits, partners, relations]).compress(relations >= 0, axis=1))
+        numbers, columns = {"": -1}, [np.empty((4, 0), np.int64)]
+        for *own, relations, names in self._find(found):
+            renumbered = np.array([numbers.setdefault(name, len(numbers) - 1) for name in names], np.int64)
+            relations = renumbered.take(relations)
+            columns.append(np.array([*own, relations]).compress(relations >= 0, axis=1))
         links = np.concatenate(columns, axis=1)
-        hits, partners, relations = links[:, np.lexsort(links[1::-1])] if is_parsed else links
-        return Links(hits, partners, relations, list(numbers)[1:])
+        if self._source == DEPENDENCIES:
+            links = links[:, np.lexsort(links[1::-1])]
+        rows, partners, forms, relations = links
+        return Links(rows, partners, forms, relations, list(numbers)[1:])
 
 
 def require_relation(known: list[str], relation: str | None) -> None:

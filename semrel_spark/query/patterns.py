@@ -34,7 +34,7 @@ def count(
     by pair, and then the commonest first, and of those the shortest.
     """
     text, (offsets, terms) = store.text, store.entry_terms
-    may_part = store.term_index.terms["kind"].to_numpy() != WORD
+    may_part = store.term_index.column("kind").to_numpy() != WORD
     others = np.flatnonzero(may_part)
     may_part[others] = ~np.array(pc.is_in(store.term_index.labels.take(others), pa.array(SENTENCE_ENDS)))
     is_second = np.zeros_like(may_part)

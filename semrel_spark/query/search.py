@@ -39,7 +39,7 @@ def senses_of(store: Stored, every: Sequence[senses.Sense], found: Hits) -> np.n
     A hit has the sense whose contexts stand around it: two or more, of twice the weight of another's.
     """
     text, (firsts, terms) = store.text, store.entry_terms
-    clues = np.zeros((store.term_index.terms.num_rows, len(every)), np.float32)
+    clues = np.zeros((store.term_index.size, len(every)), np.float32)
     for number, own in enumerate(every):
         words = np.array([store.ids[context] for context in own.contexts], np.int64)
         ranks = np.flatnonzero(firsts[words + 1] - firsts[words] == 1)

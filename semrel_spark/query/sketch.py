@@ -19,7 +19,7 @@ from semrel_spark.query.hits import Hits
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
-from semrel_spark.store.tables import arrays, ranges, ranks_in_runs, sorting_order
+from semrel_spark.store.tables import arrays, lexical_order, ranges, ranks_in_runs, sorting_order
 
 CLASSES = (*grammar.CLASSES.values(), "OTHER")
 RELATIONS_SHOWN = 12  # unless all are asked for
@@ -125,13 +125,14 @@ class Counted:
         self._store, self._subcorpus, self._found = linker.store, subcorpus, found
         self._links, text = linker.of(found), linker.store.text
         self._shape = int(owners.max(initial=0)) + 1, len(self._links.names) + 1, len(subcorpus.counts)
-        terms = text.term_of.take(text.forms_at(self._links.partners))
+        terms = text.term_of.take(self._links.forms)
         keys = np.ravel_multi_index((owners[self._links.rows], self._links.relations, terms), self._shape)
         self._order = sorting_order(keys)
         opens = np.diff(keys := keys[self._order], prepend=-1) > 0
         self._firsts = np.flatnonzero(opens)
         self._keys, self._counts = keys[self._firsts], np.diff(self._firsts, append=len(keys))
-        documents = text.documents_at(found.starts)[self._links.rows][self._order]
+        self._document_of = text.documents_at(found.starts)[self._links.rows]  # by link
+        documents = self._document_of[self._order]
         self._documents = np.add.reduceat(
             opens | (np.diff(documents, prepend=-1) != 0), self._firsts, dtype=np.int64
         )
@@ -172,9 +173,7 @@ class Counted:
         """Up to so many links of each row, spread over the corpus; and the index of each one's row."""
         counts = self._counts[rows]
         owners, own = np.repeat(np.arange(len(rows)), counts), self._order[ranges(self._firsts[rows], counts)]
-        own = own[
-            np.lexsort((self._store.text.documents_at(self._found.starts[self._links.rows[own]]), owners))
-        ]
+        own = own[lexical_order(owners, self._document_of[own])]
         kept = ranks_in_runs(owners) % -(-counts // most)[owners] == 0
         return self._links.hits(self._found, own[kept]), owners[kept]
 
@@ -183,9 +182,9 @@ class Counted:
 
 
 def _count(store: Stored, word: str, where: Where, word_class: str | None) -> Counted:
-    terms, chosen = store.term_index.terms, subcorpora.choose(store, where)
+    chosen = subcorpora.choose(store, where)
     needs_word = not cql.is_query(word) and links.source(store) != links.DEPENDENCIES
-    if needs_word and terms["kind"][entries.known_terms(store, word)[-1]].as_py() != WORD:
+    if needs_word and store.term_index.kind(entries.known_terms(store, word)[-1]) != WORD:
         raise UserError(
             f"{word!r} ends in a stop word or a mark. Those have a sketch only in a parsed corpus."
         )

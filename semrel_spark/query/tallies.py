@@ -72,7 +72,7 @@ def _every_token(tokens: np.ndarray, end: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def of_terms(store: Stored, chosen: np.ndarray) -> Tally:
-    return _count(_stretches(store, chosen, "term_id", 0), store.term_index.terms.num_rows, _every_token)
+    return _count(_stretches(store, chosen, "term_id", 0), store.term_index.size, _every_token)
 
 
 def of_forms(store: Stored, chosen: np.ndarray) -> Tally:
@@ -84,7 +84,7 @@ def of_forms(store: Stored, chosen: np.ndarray) -> Tally:
 
 def of_phrases(store: Stored, chosen: np.ndarray | None, phrases: pa.Array | pa.ChunkedArray) -> Tally:
     """For lists of terms. One that holds the term 0 occurs nowhere."""
-    unknown = store.term_index.terms.num_rows
+    unknown = store.term_index.size
     terms, lengths = (
         np.array(own, np.int32) for own in (pc.list_flatten(phrases), pc.list_value_length(phrases))
     )
@@ -101,7 +101,7 @@ def of_phrases(store: Stored, chosen: np.ndarray | None, phrases: pa.Array | pa.
 
 def first_uses(store: Stored, phrases: pa.Array | pa.ChunkedArray) -> np.ndarray:
     """For lists of terms that occur, the offset where each first does."""
-    matcher, text = Matcher(phrases, store.term_index.terms.num_rows), store.text
+    matcher, text = Matcher(phrases, store.term_index.size), store.text
     firsts = np.full(len(phrases), text.size)
     for start, end in text.shards():
         numbers, offsets = matcher.find(text.stream.load(start, end + matcher.longest), end - start)
@@ -110,11 +110,11 @@ def first_uses(store: Stored, phrases: pa.Array | pa.ChunkedArray) -> np.ndarray
 
 
 def words_in(store: Stored, terms: Tally) -> int:
-    return int(terms.counts[store.term_index.terms["kind"].to_numpy() != PUNCTUATION].sum())
+    return int(terms.counts[store.term_index.column("kind").to_numpy() != PUNCTUATION].sum())
 
 
 def words_by_document(store: Stored) -> np.ndarray:
-    text, is_word = store.text, store.term_index.terms["kind"].to_numpy() != PUNCTUATION
+    text, is_word = store.text, store.term_index.column("kind").to_numpy() != PUNCTUATION
     starts, documents = text.documents
     words = np.zeros(store.documents_table.num_rows + 1, np.int64)
     for start, end in text.shards():

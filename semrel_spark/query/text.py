@@ -21,6 +21,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from semrel_spark.corpus import quoting
 from semrel_spark.corpus.segment import RARE, Rare, translate
 from semrel_spark.corpus.stream import BATCH_RECORD, BREAK, Shard, Stream, segments
+from semrel_spark.corpus.terms import describe_forms
 from semrel_spark.errors import Damaged, UserError
 from semrel_spark.store import files
 from semrel_spark.store.checksums import CheckedFile, read_record
@@ -41,11 +42,14 @@ class _Segment(NamedTuple):
     glued: np.ndarray  # a bit for each token
     map: pa.Table
 
-    def tokens_at(self, offsets: np.ndarray) -> np.ndarray:
-        tokens = self.narrow.take(offsets).astype(np.int32)
-        if len(rows := np.flatnonzero(tokens == RARE)):
+    def tokens_at(self, offsets: np.ndarray, count: int = 1) -> np.ndarray:
+        """A row of so many tokens from each offset on."""
+        tokens = sliding_window_view(self.narrow, count)[offsets] if count != 1 else self.narrow.take(offsets)
+        tokens = tokens.astype(np.int32).reshape(len(offsets), count)
+        if len(cells := np.flatnonzero(tokens == RARE)):
             listed, ids = self.rare
-            tokens[rows] = ids[np.searchsorted(listed, offsets[rows].astype(np.int32))]
+            places = offsets[cells // count] + cells % count
+            tokens.put(cells, ids[np.searchsorted(listed, places.astype(np.int32))])
         return np.asarray(tokens)
 
     @property
@@ -108,7 +112,7 @@ class Text:
 
         def read() -> None:
             with contextlib.suppress(Damaged):
-                _ = self.term_of, self.forms, self._store.term_index.terms
+                _ = self.term_of, self.forms, self._store.term_index.labels
 
         threading.Thread(target=read).start()
 
@@ -176,6 +180,11 @@ class Text:
         return np.asarray(self._store.stored("forms").read(["term_id"])[0].to_numpy())
 
     @cached_property
+    def traits(self) -> np.ndarray:
+        """By form: see `grammar.traits`."""
+        return np.asarray(files.arrow_in(self.stream.lexicon.read_file("traits.arrow"))[0].to_numpy())
+
+    @cached_property
     def varieties(self) -> np.ndarray:
         """By term: how many forms it has."""
         return np.bincount(self.term_of)
@@ -212,15 +221,10 @@ class Text:
             else []
         )
         is_wanted[RARE:] = False
-        own = np.flatnonzero(is_wanted).tolist()
-        for start in range(0, len(tokens) if own else 0, _CHUNK):
+        own = np.flatnonzero(is_wanted).astype(np.uint16)[:, None]
+        for start in range(0, len(tokens) if len(own) else 0, _CHUNK):
             chunk = tokens[start : start + _CHUNK]
-            if len(own) > _COMPARED:
-                hits = is_wanted.take(chunk)
-            else:
-                hits = chunk == own[0]
-                for form in own[1:]:
-                    hits |= chunk == form
+            hits = is_wanted.take(chunk) if len(own) > _COMPARED else (chunk == own).any(axis=0)
             found.append(np.flatnonzero(hits) + (self.segments[number].start + start))
         offsets = np.sort(np.concatenate([np.empty(0, np.int64), *found]), kind="stable")  # merges two runs
         return np.delete(offsets, self._gaps(offsets)[0])
@@ -264,7 +268,7 @@ class Text:
         """As `Stream.load` gives them: what is dropped or lies beyond the ends is DOCUMENT or BREAK."""
         if self._held:
             return self._held.forms.take(offsets + 1, mode="clip")
-        forms = self._gather(offsets, lambda own, at: own.form_ids.take(own.tokens_at(at)))
+        forms = self._gather(offsets, lambda own, at: own.form_ids.take(own.tokens_at(at)[:, 0]))
         forms.put(*self._gaps(offsets.ravel()))
         return forms
 
@@ -280,10 +284,9 @@ class Text:
         near_gap = [self._has_gap.take(ends >> _PAGE, mode="clip") for ends in (lows, lows + count)]
         for number, rows, inside in self.by_segment(lows) if count <= 1 << _PAGE else ():
             fits = (inside + count <= self.segments[number].size) & ~near_gap[0][rows] & ~near_gap[1][rows]
-            own = self._open(number)
-            places = inside[fits, None] + np.arange(count)
-            forms[rows[fits]] = own.form_ids.take(own.tokens_at(places.ravel())).reshape(places.shape)
-            is_plain[rows[fits]] = True
+            if len(rows := rows[fits]):
+                own = self._open(number)
+                forms[rows], is_plain[rows] = own.form_ids.take(own.tokens_at(inside[fits], count)), True
         forms[~is_plain] = self.forms_at(lows[~is_plain, None] + np.arange(count))
         return forms
 
@@ -313,11 +316,11 @@ class Text:
         return self._spaced(ids), rows
 
     def describe(self, forms: np.ndarray) -> tuple[pa.Table, np.ndarray]:
-        """A row for each distinct form, and each form's row. It has `word`, `tag` and its term."""
+        """A row of `describe_forms` for each distinct form, and each form's row."""
         ids, rows = self.distinct(forms)
-        terms, own = self._store.term_index.terms.take(self.term_of[ids]), self.forms.take(ids)
-        table = terms.drop_columns("tag").append_column("word", field_of(own, 0))
-        return table.append_column("tag", field_of(own, 2)), rows
+        return describe_forms(
+            self.forms.take(ids), self._store.term_index.terms.take(self.term_of[ids])
+        ), rows
 
     @cached_property
     def documents(self) -> tuple[np.ndarray, np.ndarray]:
@@ -334,10 +337,3 @@ class Text:
     def documents_at(self, offsets: np.ndarray) -> np.ndarray:
         starts, ids = self.documents
         return np.asarray(ids[np.searchsorted(starts, offsets, "right") - 1])
-
-
-def field_of(forms: pa.ChunkedArray, number: int) -> pa.ChunkedArray:
-    """Of each form: 0 the word as written, 1 the lemma that the corpus gave it, 2 its tag."""
-    if not pc.any(pc.match_substring(forms, "\t")).as_py():
-        return pa.chunked_array([pa.repeat("", len(forms))]) if number else forms
-    return pc.list_element(pc.split_pattern(pc.binary_join_element_wise(forms, "\t\t", ""), "\t"), number)

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from semrel_spark.corpus.terms import field_of
 from semrel_spark.errors import UserError
 from semrel_spark.method import measures
 from semrel_spark.method.keyness import SIGNIFICANT
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
-from semrel_spark.query.text import field_of
 from semrel_spark.store.facts import LexiconFacts
 from semrel_spark.store.tables import lists
 lazy from semrel_spark.query import tallies  # needs Numba
@@ -77,8 +77,8 @@ def _single_terms(store: Stored) -> np.ndarray:
 def _words(own: Stored, other: Stored, mapped: np.ndarray) -> _Missing:
     terms = _single_terms(own)
     terms = terms[~np.isin(mapped[terms], _single_terms(other))]
-    here, there = (store.term_index.terms["count"].to_numpy() for store in (own, other))
-    return _Missing(own.term_index.terms["label"].take(terms), here[terms], there[mapped[terms]], True)
+    here, there = (store.term_index.column("count").to_numpy() for store in (own, other))
+    return _Missing(own.term_index.labels.take(terms), here[terms], there[mapped[terms]], True)
 
 
 def _phrases(own: Stored, other: Stored, mapped: np.ndarray) -> _Missing:

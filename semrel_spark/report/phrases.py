@@ -34,7 +34,7 @@ class Entrywise:
     def __init__(self, result: Result, words: int) -> None:
         """Only the first `words` entries."""
         starts, terms = result.entry_terms
-        self.lengths, count = np.diff(starts)[:words], result.term_index.terms.num_rows
+        self.lengths, count = np.diff(starts)[:words], result.term_index.size
         self.of_term = np.full(count, -1, np.int32)
         self.of_term[terms[starts[:words][self.lengths == 1]]] = np.flatnonzero(self.lengths == 1)
         self._longer = np.flatnonzero(self.lengths > 1)

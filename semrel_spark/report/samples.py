@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from semrel_spark.corpus.terms import field_of
 from semrel_spark.query import (
     concordance,
     frequencies,
@@ -25,7 +26,6 @@ from semrel_spark.query import (
 )
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.result import Result
-from semrel_spark.query.text import field_of
 from semrel_spark.report import quotations
 from semrel_spark.report.phrases import Entrywise
 from semrel_spark.store.tables import arrays, ranks_in_runs
@@ -61,7 +61,6 @@ class Samples:
         """For the entries of `every` batch, with their trends by these fields."""
         self._result, self._entries, text = result, entries, result.text
         self._linker, self._corpus = links.Linker(result), frequencies.Subcorpus(result, None)
-        self._linker.meet_all()
         self._forms, self._firsts = text.hold(), [own.start for own in every]
         self._entry_of = entries.of_term[text.term_of]
         batch_of = np.searchsorted(self._firsts, self._entry_of, "right").astype(np.uint8)

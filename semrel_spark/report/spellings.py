@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from semrel_spark.corpus.terms import field_of
 from semrel_spark.query import entries
 from semrel_spark.query.result import Result
-from semrel_spark.query.text import field_of
 from semrel_spark.store.tables import arrays
 
 PIECES = 128

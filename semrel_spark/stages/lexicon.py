@@ -16,9 +16,11 @@ from semrel_spark.corpus import analysis, case, hyphens, lexicon
 from semrel_spark.corpus.language import PUNCTUATION, WORD, Language
 from semrel_spark.corpus.segment import Segment
 from semrel_spark.corpus.stream import BREAK, blank, segments
+from semrel_spark.corpus.terms import describe_forms
 from semrel_spark.corpus.tokens import hash_forms
 from semrel_spark.engine.cluster import Blocks, Cluster, by_block
 from semrel_spark.errors import UserError
+from semrel_spark.method import grammar
 from semrel_spark.store import files
 from semrel_spark.store.facts import (
     CorpusFacts,
@@ -89,13 +91,23 @@ def _sorted_forms(out: str) -> pa.Table:
     return pa.table({name: columns.pop(name).combine_chunks().take(order) for name in list(columns)})
 
 
+def _write_traits(out: str, forms: pa.Table, terms: pa.Table, language: Language) -> None:
+    terms = terms.select(["term", "label", "tag", "kind"]).combine_chunks()
+    traits = (
+        grammar.traits(describe_forms(pa.chunked_array([own["form"]]), terms.take(own["term_id"])), language)
+        for own in forms.to_batches(1 << 17)
+    )
+    files.write_arrow(f"{out}/traits.arrow", pa.table({"traits": np.concatenate([*traits])}))
+
+
 def _number(out: str, language: Language, types: int) -> LexiconFacts:
     forms = _sorted_forms(out)
     with ThreadPoolExecutor(1) as beside:
         checked = beside.submit(lexicon.check_analysis, forms)
         form_columns, term_columns, tagged = lexicon.number(forms, language)
         checked.result()
-        written = beside.submit(write_part, out, "terms", 0, term_columns)
+        written = beside.submit(_write_traits, out, pa.table(form_columns), pa.table(term_columns), language)
+        write_part(out, "terms", 0, term_columns)
         write_part(out, "forms", 0, form_columns)
         files.write_arrow(f"{out}/forms.arrow", pa.table(form_columns).select(["form", "term_id"]))
         written.result()

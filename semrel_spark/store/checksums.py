@@ -54,7 +54,7 @@ class CheckedFile:
         if -(-self.size // STRIPE) * _DIGITS != len(self._checksum):
             raise Damaged(f"{self.uri} is damaged: its size has changed.")
         for stripe in set(range(max(start, 0) // STRIPE, -(-end // STRIPE))) - self._checked:
-            found = _hash(self.source.read_at(STRIPE, stripe * STRIPE))
+            found = _hash(self.source.get_stream(stripe * STRIPE, STRIPE).read_buffer(STRIPE))
             if found != self._checksum[stripe * _DIGITS : (stripe + 1) * _DIGITS]:
                 raise Damaged(f"{self.uri} is damaged: its checksum is wrong.")
             self._checked.add(stripe)

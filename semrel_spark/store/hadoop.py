@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
+lazy from xml.etree import ElementTree
 
 from semrel_spark.errors import UserError
 

@@ -19,14 +19,11 @@ from semrel_spark.store.manifest import StageRecord
 from semrel_spark.store.schemas import SCHEMAS
 
 _ROW_GROUP = 1 << 14  # small enough that a few hundred words' rows are found quickly
-_ROW_GROUPS = dict.fromkeys(("pairs", "nearest", "neighbours"), 1 << 18) | {
-    "forms": 1 << 16,
-    "terms": 1 << 16,
-}
+_ROW_GROUPS = dict.fromkeys(("pairs", "nearest", "neighbours"), 1 << 18)
 # These hold no nulls, and say so: reading is then several times as fast.
 _LARGE = ("pairs", "contexts", "nearest", "neighbours")
 # Most queries wait for the forms and terms.
-_CODECS = dict.fromkeys(_LARGE, "none") | {"forms": "snappy", "terms": "snappy"}
+_CODECS = dict.fromkeys(_LARGE, "none") | {"forms": "lz4", "terms": "lz4"}
 # Columns of long runs, which LZ4 packs smaller and sooner than differences do.
 _RUNS = {"pairs": ("word_id", "slot"), "contexts": ("word_id", "slot", "rank")}
 _KEYS = {"forms": "key"}  # the column that rows are sought by, where it is not an id in the first
