@@ -344,3 +344,16 @@ def test_rows_of_forms_equal_single_forms(real, count):
     assert (
         text.forms_around(offsets, -5, count) == text.forms_at(offsets[:, None] - 5 + np.arange(count))
     ).all()
+
+
+def test_an_example_is_not_cut_at_an_abbreviation_or_taken_from_among_formulas(build):
+    good = "The old ferry was built c. 1900 and still crosses the river in the summer."
+    among_formulas = "A ferry crosses the river twice a day in the summer. Let x be y if z is , or else ."
+    result = build([among_formulas, good], {"examples.count": 1, "phrases.merge": False})
+    assert ["".join(line[:3]) for line in result.examples("ferry")] == [good]
+
+
+def test_the_form_of_a_row_runs_on_as_most_of_its_uses_do(build):
+    texts = [f"We {verb} the Monte Carlo method." for verb in ("tried", "liked", "taught")]
+    rows = build(texts, {"examples.count": 1, "phrases.merge": False}).sketch("method", relation="X _")
+    assert [(row.word.lower(), row.form) for row in rows] == [("carlo", "Monte Carlo method")]

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from semrel_spark.corpus.language import CAPITAL_NOUNS, PUNCTUATION, STOP, WORD, Language
 from semrel_spark.corpus.quoting import SENTENCE_ENDS, WIDTH
-from semrel_spark.corpus.stream import BREAK
+from semrel_spark.corpus.stream import BREAK, DOCUMENT
 from semrel_spark.method import measures
 
 REACH = 45  # tokens on each side of a hit's start
@@ -24,11 +24,14 @@ _PLAIN = [*SENTENCE_ENDS, *",-\u060c\u3001\uff0c"]
 _SHORTEST, _LONGEST = 8, 18  # words that cost nothing
 _RARE = 1 / 400_000  # of the corpus's words
 _NEAR = 3  # tokens
+_UNUSUAL = 20  # times rarer than its word, from which a form is costly
 _CASES = 3  # forms that a word has by letter case alone
 
 
 class Tokens(NamedTuple):
-    forms: pa.Table  # distinct, as from `Text.describe`, and with `variety`: how many forms the term has
+    forms: (
+        pa.Table
+    )  # distinct, as from `Text.describe`, with their `uses`, and their terms' `variety` of forms
     rows: np.ndarray  # each token's row of those
     glued: np.ndarray
     lengths: np.ndarray  # of each hit, which starts in the column REACH
@@ -58,8 +61,12 @@ class Sentences(NamedTuple):
     whole: np.ndarray  # if not, it lacks a full stop, or is a piece of a very long one
 
 
-def find(tokens: Tokens) -> Sentences:
+def find(tokens: Tokens, language: Language) -> Sentences:
     is_edge, is_stop = tokens.column("term_id") <= BREAK, tokens.among(SENTENCE_ENDS)
+    # A tagger cuts the dot off an abbreviation, and no list has them all.
+    listed = [word.rstrip(".") for word in language.lists.titles + language.lists.abbreviations]
+    is_short = tokens.among(listed) | tokens.matching(r"^\p{Ll}$") & (tokens.column("kind") == WORD)
+    is_stop &= ~(_shifted(is_short) & tokens.among(["."]))
     closes = is_stop | (_shifted(is_stop) & tokens.glued & tokens.among(_CLOSERS))
     # `5. května` and `example.org` go on. Chinese puts no space after a sentence.
     goes_on = tokens.matching(r"^\p{Ll}") & tokens.matching(r"^\p{Lu}").any(axis=1, keepdims=True)
@@ -111,6 +118,19 @@ def _lacks_clause(tokens: Tokens, inside: np.ndarray, language: Language) -> np.
     return np.asarray(~(inside & is_subject & ~too_late).any(axis=1) | ~is_verb.any(axis=1))
 
 
+def _of_passage(tokens: Tokens) -> np.ndarray:
+    """Penalties for signs of formulas, tables or damage near a hit. A sentence among them seldom is plain."""
+    kinds, documents = tokens.column("kind"), np.cumsum(tokens.column("term_id") == DOCUMENT, axis=1)
+    own = documents == documents[:, [REACH]]
+    symbols = (kinds == WORD) & tokens.matching(r"^[\p{Latin}\p{Greek}]$")
+    marks = (kinds == PUNCTUATION) & (tokens.column("term_id") > BREAK) & ~tokens.among(_PLAIN)
+    holes = tokens.among([".", ","]) & ~tokens.glued  # something before the mark was lost
+    signs = ((0.6, symbols, 3), (0.06, marks, 10), (0.45, holes, 3))
+    return np.asarray(
+        sum(weight * np.minimum((found & own).sum(axis=1), most) for weight, found, most in signs)
+    )
+
+
 def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words: int) -> np.ndarray:
     columns, kinds, lists = np.arange(tokens.rows.shape[1]), tokens.column("kind"), language.lists
     inside = (columns >= found.lows[:, None]) & (columns < found.highs[:, None])
@@ -121,7 +141,10 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
     is_name = has_capital & (~is_first | tokens.matching(r"^\p{Lu}", "label")) & (kinds == WORD)
     pointing = [*lists.pronouns, *lists.determiners, *lists.conjunctions, *lists.particles]
     linking = {*lists.conjunctions, *lists.particles} - {*lists.coordinators}  # `however`, `then`, `because`
-    words = (inside & (kinds != PUNCTUATION)).sum(axis=1)
+    words, is_edge = (inside & (kinds != PUNCTUATION)).sum(axis=1), tokens.column("term_id") <= BREAK
+    oddness = np.log10(
+        np.maximum(tokens.column("count") / np.maximum(tokens.column("uses"), 1) / _UNUSUAL, 1)
+    )
 
     def count(marks: np.ndarray) -> np.ndarray:
         return np.asarray(marks.sum(axis=1))
@@ -132,14 +155,17 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         (0.5, np.maximum(_SHORTEST - words, 0)),
         (0.1, np.maximum(words - _LONGEST, 0)),
         (0.4, count(others & is_rare)),
-        (0.0 if language.code in CAPITAL_NOUNS else 0.35, count(others & is_name)),
-        (0.35, count(others & tokens.matching(r"\pN"))),
+        (0.4, count(oddness * (inside & ~is_first & (kinds != PUNCTUATION)))),  # dated or misspelt
+        (0.0 if language.code in CAPITAL_NOUNS else 0.12, count(others & is_name)),
+        (0.12, count(others & tokens.matching(r"\pN"))),
         (0.7, count(others & (kinds == PUNCTUATION) & ~tokens.among(_PLAIN))),
-        (0.15, count(others & tokens.among([","]))),
+        (0.1, count(others & tokens.among([","]))),
         # It leans on the sentence before.
-        (0.5, count(is_first & tokens.listed(pointing, language))),
+        (0.25, count(is_first & ~_shifted(is_edge))),
+        (0.15, count(is_edge & (columns == found.highs[:, None]))),  # a conclusion, or a caption
+        (0.7, count(is_first & tokens.listed(pointing, language))),
         (0.3, count(others & tokens.listed(lists.pronouns + lists.determiners, language))),
-        (0.4, count(others & tokens.listed(linking, language))),
+        (0.3, count(others & tokens.listed(linking, language))),
         (1.5, _lacks_clause(tokens, inside, language)),
         (0.7, np.maximum(count(inside & tokens.among(SENTENCE_ENDS)) - 1, 0)),  # it trails off
         # The word is part of a name or a title.
@@ -147,4 +173,4 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         # A list or a caption has few function words.
         (1.0, bool(language.stop_words) & (6 * count(inside & (kinds == STOP)) < words)),
     )
-    return np.asarray(sum(weight * fault for weight, fault in faults))
+    return np.asarray(sum(weight * fault for weight, fault in faults) + _of_passage(tokens))

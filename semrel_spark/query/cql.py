@@ -188,8 +188,7 @@ def find(store: Stored, elements: list[Element]) -> tuple[np.ndarray, np.ndarray
         raise UserError(f"A query must ask for at least 1 token, and at most {LONGEST}.")
     rarest = needed[0]
     if len(needed) > 1:
-        counts = store.stored("forms").read(["count"])[0].to_numpy()
-        rarest = min(needed, key=lambda i: counts[elements[i].allowed].sum())
+        rarest = min(needed, key=lambda i: text.form_counts[elements[i].allowed].sum())
     wanted = elements[rarest].allowed.copy()
     wanted[: BREAK + 1] = False
     anchors = text.scan(wanted)

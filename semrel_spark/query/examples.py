@@ -11,7 +11,7 @@ from semrel_spark.store.facts import LexiconFacts
 
 _JUDGED = 3000  # hits
 _SHORTLIST = 20  # for each example
-_TYPICAL = 0.8  # off the penalty, for typical company
+_TYPICAL = 0.5  # off the penalty, for typical company
 _SEEN_BEFORE = 0.6  # onto it, for a repeated one or document
 
 
@@ -23,14 +23,13 @@ def best(store: Stored, found: Hits, n: int) -> Lines:
     starts, ends, partners = found = concordance.sample(found, max(_JUDGED, n))
     offsets = starts[:, None] + np.arange(-sentences.REACH, sentences.REACH + (ends - starts).max())
     forms, rows = text.describe(text.forms_at(offsets))
+    forms = forms.append_column("uses", [text.form_counts[forms["form_id"].to_numpy()]])
     forms = forms.append_column("variety", [text.varieties[forms["term_id"].to_numpy()]])
     tokens = sentences.Tokens(forms, rows, text.glued_at(offsets), ends - starts)
-    bounds = sentences.find(tokens)
+    bounds = sentences.find(tokens, language := store.term_index.language)
     lows, highs = offsets[:, 0] + bounds.lows, offsets[:, 0] + bounds.highs
     company, typical = sentences.company(tokens, bounds, total)
-    penalties = sentences.penalties(
-        tokens, bounds, store.term_index.language, store.facts(LexiconFacts).words
-    )
+    penalties = sentences.penalties(tokens, bounds, language, store.facts(LexiconFacts).words)
     is_apart = (partners < lows) | (partners >= highs)  # then the quotation goes on to the partner
     lows, highs = np.minimum(lows, partners), np.maximum(highs, partners + 1)
     penalties = (penalties + 5 * is_apart - _TYPICAL * typical).round(6)

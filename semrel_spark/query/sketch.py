@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from semrel_spark.corpus.language import WORD
+from semrel_spark.corpus.language import CAPITAL_NOUNS, PUNCTUATION, WORD
 from semrel_spark.errors import UserError
 from semrel_spark.method import grammar, measures
 from semrel_spark.query import concordance, cql, entries, frequencies, hits, links, subcorpora
@@ -26,8 +26,10 @@ RELATIONS_SHOWN = 12  # unless all are asked for
 LEAST_CLASS = 0.03  # of a word's uses, for a class to be shown
 
 _STEPS, _MANY_DOCUMENTS = (100_000, 300_000), 20  # the words from which a row needs 2 uses, and 3
+_SIGNIFICANT = 10.83  # the likelihood ratio at p = .001
 _SPELT = 40  # links of a row, among which its commonest form is sought
 _SPELT_WHOLE = 6  # tokens
+_RUNS_ON, _MOST = 2, 0.6  # tokens, and the share of a row's links that must have them
 _APART = 2.0  # logDice: four times as typical
 
 
@@ -143,10 +145,8 @@ class Counted:
         The columns are those of `SketchRow` but `form`, and `owner`, `group` (one for each owner and
         relation) and `row` (for `links_of`).
         """
-        least, spread = min_count or 1 + sum(self._subcorpus.words >= step for step in _STEPS), 1
-        if min_count is None and least > 1 and self._subcorpus.size >= _MANY_DOCUMENTS:
-            spread = 2
-        kept = np.flatnonzero((self._counts >= least) & (self._documents >= spread))
+        least = min_count or 1 + sum(self._subcorpus.words >= step for step in _STEPS)
+        kept = np.flatnonzero(self._counts >= least)
         groups = np.cumsum(np.diff(self._keys // self._shape[2], prepend=-1) > 0)
         counts, totals = self._counts[kept], np.bincount(groups, self._counts).astype(np.int64)[groups[kept]]
         owners, relations, terms = np.unravel_index(self._keys[kept], self._shape)
@@ -165,9 +165,24 @@ class Counted:
                 "row": kept,
             }
         )
+        if min_count is None and least > 1:
+            table = table.filter(self._are_sure(table))
         falling = ("relation_count", "score")
         by = ("owner", "relation_count", "relation", "score", "word")
         return table.sort_by([(name, "descending" if name in falling else "ascending") for name in by])
+
+    def _are_sure(self, rows: pa.Table) -> np.ndarray:
+        """Those that are neither chance, nor the matter of one document. A name must be in more."""
+        joint, left, right, documents = arrays(rows, "count", "relation_count", "word_count", "documents")
+        is_sure = (
+            measures.log_likelihood(measures.table(joint, left, right, self._subcorpus.words)).round(6)
+            >= _SIGNIFICANT
+        )
+        if self._subcorpus.size < _MANY_DOCUMENTS:
+            return is_sure
+        is_name = np.array(pc.match_substring_regex(rows["word"], r"^\p{Lu}"))
+        is_name &= self._store.term_index.language.code not in CAPITAL_NOUNS
+        return np.asarray(is_sure & (documents >= np.where(is_name, 4, 2)))
 
     def links_of(self, rows: np.ndarray, most: int) -> tuple[Hits, np.ndarray]:
         """Up to so many links of each row, spread over the corpus; and the index of each one's row."""
@@ -202,13 +217,29 @@ def best(rows: pa.Table, n: int | None, relations: int | None = None) -> pa.Tabl
     return rows.filter((ranks < (len(ranks) if n is None else n)) & (places < (relations or len(ranks))))
 
 
+def _run_on(store: Stored, owners: np.ndarray, edges: np.ndarray, step: int) -> np.ndarray:
+    """For each link: how many tokens beyond this edge most links of its row share. They end in a word.
+
+    There are none if the row shares more than _RUNS_ON, as a formula does that would be cut short.
+    """
+    forms = store.text.forms_at(edges[:, None] + step * np.arange(_RUNS_ON + 1))
+    kinds = store.term_index.column("kind").to_numpy()[store.text.term_of[forms]]
+    shared = ~np.logical_or.accumulate(kinds == PUNCTUATION, axis=1)
+    enough, groups = np.maximum(_MOST * np.bincount(owners)[owners], 3), owners
+    for column, own in enumerate(forms.T):
+        _, groups, counts = np.unique(groups << 32 | own, return_inverse=True, return_counts=True)
+        shared[:, column] &= counts[groups] >= enough
+    return np.asarray((np.arange(1, _RUNS_ON + 2) * (shared & (kinds == WORD))).max(axis=1) * ~shared[:, -1])
+
+
 def _forms(store: Stored, counted: Counted, rows: np.ndarray) -> list[str]:
-    """For each row, the commonest text from one word to the other."""
+    """For each row, the commonest text from one word to the other, and on: `Monte Carlo method`."""
     if not len(rows) or not store.may_quote:
         return [""] * len(rows)
     (starts, ends, partners), owners = counted.links_of(rows, _SPELT)
     lows, highs = np.minimum(starts, partners), np.maximum(ends, partners + 1)
     is_cut = highs - lows > _SPELT_WHOLE + ends - starts - 1
+    lows, highs = lows - _run_on(store, owners, lows - 1, -1), highs + _run_on(store, owners, highs, 1)
     middle = np.where(is_cut, np.where(partners < starts, partners + 1, ends), highs)
     resumed = np.where(is_cut, np.where(partners < starts, starts, partners), highs)
     heads, tails = (

@@ -180,6 +180,10 @@ class Text:
         return np.asarray(self._store.stored("forms").read(["term_id"])[0].to_numpy())
 
     @cached_property
+    def form_counts(self) -> np.ndarray:
+        return np.asarray(self._store.stored("forms").read(["count"])[0].to_numpy())
+
+    @cached_property
     def traits(self) -> np.ndarray:
         """By form: see `grammar.traits`."""
         return np.asarray(files.arrow_in(self.stream.lexicon.read_file("traits.arrow"))[0].to_numpy())
@@ -316,11 +320,10 @@ class Text:
         return self._spaced(ids), rows
 
     def describe(self, forms: np.ndarray) -> tuple[pa.Table, np.ndarray]:
-        """A row of `describe_forms` for each distinct form, and each form's row."""
+        """A row of `describe_forms` for each distinct form, with its `form_id`; and each form's row."""
         ids, rows = self.distinct(forms)
-        return describe_forms(
-            self.forms.take(ids), self._store.term_index.terms.take(self.term_of[ids])
-        ), rows
+        table = describe_forms(self.forms.take(ids), self._store.term_index.terms.take(self.term_of[ids]))
+        return table.append_column("form_id", [ids]), rows
 
     @cached_property
     def documents(self) -> tuple[np.ndarray, np.ndarray]:

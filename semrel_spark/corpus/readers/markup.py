@@ -17,6 +17,7 @@ from semrel_spark.errors import UserError
 
 _JOIN, _LINE = "\ue000", "\ue001"  # of private use; they stand for no space, and for a printed line's end
 _ROOT = re.compile(r"<!--.*?-->|<([A-Za-z_][\w.:-]*)", re.DOTALL)
+_PROLOGUE = 1 << 14  # characters, in which the first two elements are sought
 _RECORDS = "doc document article item entry record page post review row".split()
 _FIELDS = "title author creator date pubDate published updated url link id guid".split()
 _TEI_BLOCKS = (
@@ -151,8 +152,8 @@ def _documents(source: Source, stream: Any, root: str, is_tei: bool) -> Iterator
 
 
 def read(source: Source) -> Iterator[Piece]:
-    head = source.head(keep_rejected=True)
-    tags = (found[1].rpartition(":")[2] for found in _ROOT.finditer("".join(head)[: 1 << 16]) if found[1])
+    head = source.head(keep_rejected=True, size=_PROLOGUE)
+    tags = (found[1].rpartition(":")[2] for found in _ROOT.finditer("".join(head)[:_PROLOGUE]) if found[1])
     root = next(tags, "")
     is_tei = root in ("TEI", "TEI.2", "teiCorpus") or next(tags, "") == "teiHeader"
     if wikiextractor.begins(head) or root == "html":

@@ -194,12 +194,12 @@ class Source:
             elif self._is_text(line, text.encoding) or keep_rejected:
                 yield self.line_count, line.removeprefix("\ufeff") + ("" if line[-1] == "\n" else "\n")
 
-    def head(self, *, keep_rejected: bool = False) -> list[str]:
+    def head(self, *, keep_rejected: bool = False, size: int = _HEAD) -> list[str]:
         """The file's first lines, whichever range this is. They decide how the whole file is read."""
         lenient = self.settings.model_copy(update={"bad_records": "skip"})
         whole = Source(self.file, 0, self.file.size, lenient, member=self.member)
         with contextlib.closing(whole.lines(keep_rejected=keep_rejected)) as lines:  # type: ignore[type-var]
-            return [line for _, line in _first(lines)]
+            return [line for _, line in _first(lines, size)]
 
     def head_and_lines(self) -> tuple[list[str], Lines]:
         """`head` and `lines`, opening the file once if it is read whole."""
@@ -246,11 +246,11 @@ class Source:
             return sum(raw.read_at(min(_BLOCK, self._offset - at), at).count(b"\n") for at in starts)
 
 
-def _first(lines: Lines) -> list[tuple[int, str]]:
+def _first(lines: Lines, enough: int = _HEAD) -> list[tuple[int, str]]:
     found, size = [], 0
     for numbered in lines:
         found.append(numbered)
-        if (size := size + len(numbered[1])) > _HEAD:
+        if (size := size + len(numbered[1])) > enough:
             break
     return found
 
