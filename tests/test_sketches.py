@@ -168,7 +168,10 @@ def test_a_model_annotates_only_new_files(cli, spark, tmp_path):
         return semrel_spark.build(corpus, tmp_path / out, lang=lang, settings=settings)
 
     run()
-    added = write_jsonl(corpus / "b.jsonl", ["Raise your left hand.\x07 The wood is hard. " + "word " * 2500])
+    added = write_jsonl(
+        corpus / "b.jsonl",
+        ["Raise your left hand.\x07 The wood is hard. " + "word " * 2500, "Two species live here. " * 10],
+    )
     result = run()
     assert result.manifest["stages"]["corpus"]["facts"]["bytes_read"] == added.stat().st_size
     assert tables(result) == tables(run("clean"))
@@ -179,6 +182,9 @@ def test_a_model_annotates_only_new_files(cli, spark, tmp_path):
         1,
         2500,
     ]
+    assert (
+        result.lines('[lemma="specie"]').total and "specie" not in result.table("terms")["label"].to_pylist()
+    )
     assert set(rows_of(result, "wood")) == {("obj_of", "cut"), ("nsubj_of", "hard")}
     assert rows_of(result, "cut")["obl:with", "saw"] == (1, "cut \u2026 saw")
     with pytest.raises(UserError, match="is for en, but --lang is cs"):

@@ -1,6 +1,7 @@
 """The stages in order. Each gets only what it depends on, and is redone only if that has changed."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from semrel_spark.building.checks import find_model
@@ -57,8 +58,13 @@ class Named(NamedTuple):
 
     @classmethod
     def by(cls, settings: Settings) -> Named:
-        lists = language_for(settings.text), protected_phrases(settings.phrases)
-        return cls(*lists, find_model(settings), model_text(settings.relations.model))
+        language = replace(language_for(settings.text), guessed_lemmas=bool(settings.input.annotate))
+        return cls(
+            language,
+            protected_phrases(settings.phrases),
+            find_model(settings),
+            model_text(settings.relations.model),
+        )
 
 
 def _read(

@@ -1,7 +1,7 @@
 """From the forms of a corpus, with their counts, to the terms that they are counted as."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise, repeat
 from operator import add
@@ -16,7 +16,7 @@ from semrel_spark.corpus.case import Judge, Uses, count_uses, shapes_of
 from semrel_spark.corpus.cutting import Tokens
 from semrel_spark.corpus.dictionary import dictionary
 from semrel_spark.corpus.language import PUNCTUATION, STOP, WORD, Language
-from semrel_spark.corpus.lemmas import INFLECTS, Paradigms
+from semrel_spark.corpus.lemmas import INFLECTS, Paradigms, sole_form
 from semrel_spark.corpus.stream import BREAK
 
 _ALPHANUMERIC = re.compile(r"[^\W_]")
@@ -155,16 +155,26 @@ class _Analyser:
         guesses = self.dictionary.guesses(word)
         return max(self._content & guesses.keys(), key=guesses.__getitem__, default=word)
 
+    def _ghosts(self, forms: list[str], uses: list[Uses]) -> dict[str, str]:
+        """A model's lemmas that have one other word for nearly all their tokens: `specie`, for `species`."""
+        families = defaultdict[str, Counter[str]](Counter)
+        for form, own in zip(forms, uses, strict=True):
+            written, lemma, *_ = f"{form}\t".split("\t")
+            if lemma.islower() and (word := self.language.spelling(written))[:_PREFIX] == lemma[:_PREFIX]:
+                families[lemma][word] += sum(own)
+        return {lemma: sole for lemma, family in families.items() if (sole := sole_form(family))}
+
     def group(self, forms: list[str], uses: list[Uses]) -> list[Analysis]:
         """The analyses of forms that begin alike."""
         language = self.language
         found: list[Analysis | None] = []
         spellings, bases, tags, counted = [], [], [], []
+        ghosts = self._ghosts(forms, uses) if language.guessed_lemmas else {}
         for form, own in zip(forms, uses, strict=True):
             written, lemma, tag = form.split("\t")[:3] if "\t" in form else (form, "", "")
             spelling = language.plain(written) or written
             if lemma and language.corpus_lemmas:
-                found.append(self.given(spelling, lemma, tag))
+                found.append(self.given(spelling, ghosts.get(lemma, lemma), tag))
             else:
                 found.append(None)
                 spellings.append(spelling)

@@ -29,6 +29,7 @@ class Language:
     stop_numbers: bool = False
     stop_tags: tuple[str, ...] = ()
     corpus_lemmas: bool = True
+    guessed_lemmas: bool = False  # by a model, so that the corpus may overrule them
     tagged_entries: bool = False
     keep_case: bool = False
     lists: Wordlists = Wordlists()

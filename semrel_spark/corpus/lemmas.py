@@ -19,8 +19,15 @@ from semrel_spark.corpus.spelling import unaccented
 INFLECTS = re.compile(r"[^\d.]{3,64}")
 _MODELS = re.compile(r"[A-Z].*\ds")
 _ENOUGH = 10  # tokens; fewer cannot contradict the dictionary
+_ALL_BUT = 200  # one token in so many
 _UNSUPPORTED = 0.15  # the weight of a lemma that no other form points to; each that does adds up to 1
 _SURE, _VERY_SURE = 0.4, 0.8  # the probability at which an ending decides alone, and against an article
+
+
+def sole_form(family: Counter[str]) -> str | None:
+    """Of the forms of a lemma, with their counts: the one that has nearly all tokens, if there are enough."""
+    (word, count), total = family.most_common(1)[0], family.total()
+    return word if total >= _ENOUGH and total - count <= total / _ALL_BUT else None
 
 
 class Paradigms:
@@ -152,7 +159,7 @@ class Paradigms:
 
     def _is_alone(self, word: str, family: int) -> bool:
         """Whether a form has nearly all of its family's tokens. It takes less to doubt a guess."""
-        return family - self._counts[word] <= family / (200 if self._dictionary.lemma(word) else 20)
+        return family - self._counts[word] <= family / (_ALL_BUT if self._dictionary.lemma(word) else 20)
 
     def _is_surely_verb(self, word: str, lemma: str) -> bool:
         """Whether the lemma is an infinitive: a listed one, or one that the form's ending all but proves."""

@@ -11,6 +11,12 @@ from semrel_spark.corpus.tokens import running_text, whole_token
 from semrel_spark.corpus.wrapping import unwrap
 
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")
+_INLINE, _BLOCK = (
+    "a|b|i|u|em|strong|span|font|code|img",
+    "br|p|div|hr|li|ul|ol|pre|blockquote|table|tr|td|th|h[1-6]",
+)
+_ATTRIBUTE = r"""\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
+_TAG = re.compile(rf"</?(?:{_INLINE}|({_BLOCK}))(?:{_ATTRIBUTE})*+\s*/?>", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_VALUE = 1000  # characters; more is a text in its own right
 
@@ -39,10 +45,11 @@ def opening(source: Source, line: int, name: Any = None, fields: Mapping[str, An
 
 
 def unescaped(source: Source, text: str) -> str:
-    """For formats with no markup of their own. Forums leave `&amp;` in plain text, and terminals colours."""
+    """For formats without markup. Forums leave `&amp;` and `<br>` in them, and terminals colours."""
     if source.settings.tokenised:
         return text
     text = _COLOUR.sub("", text) if "\x1b" in text else text
+    text = _TAG.sub(lambda found: "\n" if found[1] else "", text) if "<" in text else text
     return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
 
 

@@ -93,6 +93,11 @@ def read_pdf(source: Source) -> _Document:
     pages = [text.replace("\ufffe", "-\n").replace("\x02", "-\n").splitlines() for text in texts]
     if not any(map(str.isalpha, body := "\n".join(_without_running_lines(pages)))):
         raise Unreadable("this PDF has no text; it is probably a scan. Run OCR on it first.")
+    if (empty := sum(not any(map(str.isalpha, text)) for text in texts)) > len(texts) / 2:
+        reason = (
+            f"{empty} of its {len(texts)} pages have no text, and are probably scans. The others were read."
+        )
+        source.reject(0, reason, STRAY)
     date = (
         "-".join(found.groups())
         if (found := re.search(r"(\d{4})(\d\d)(\d\d)", given["CreationDate"]))
