@@ -14,7 +14,7 @@ import pytest
 
 import semrel_spark
 from semrel_spark import UserError
-from semrel_spark.export import synonyms
+from semrel_spark.export import harms
 from semrel_spark.kernels import relations as kernel
 from semrel_spark.kernels import trie
 from semrel_spark.method import classifier, weighing
@@ -199,6 +199,7 @@ def test_a_weekly_file_of_abbreviations(spark, cli, export, tmp_path):
     for options in ((), ("--confidence", "0.58")):
         assert {"XQW", "Xeno Quartz Works"} in rules(export(result, *options))
     why = cli("why", result.root, "XQW", "Xeno Quartz Works")[1]
+    assert [row.a for row in result.relations(word="xeno quartz works")] == ["XQW"]
     assert "is short for" in why and "Works (XQW)" in why
 
     (tmp_path / "no").write_text(
@@ -223,12 +224,27 @@ def test_lucene_reads_awkward_terms(export, awkward, tmp_path):
     assert {"new york", "#tag", "b\\c", "1,000"} <= {a for a, _ in mapped}
 
 
-def test_names_that_differ_in_a_number_make_no_rule():
-    assert "number" in synonyms._harm("Louis XIV", "Louis XV", False)
-    assert not synonyms._harm("World War II", "Second World War", False)
+@pytest.mark.parametrize(
+    ("a", "b", "are_units", "reason"),
+    [
+        ("Louis XIV", "Louis XV", False, "number"),
+        ("World War II", "Second World War", False, ""),
+        ("mph", "kph", True, "units"),
+        ("kilojoule", "kilocalorie", True, "units"),
+        ("km", "kilometre", True, ""),
+        ("litre", "liter", True, ""),
+    ],
+)
+def test_pairs_that_would_find_the_wrong_documents(a, b, are_units, reason):
+    assert harms.harm(a, b, are_units=are_units).rpartition(" ")[2] == reason
 
 
-def test_reviewed_rules_carry_over(export, real, tmp_path):
+def test_units_are_the_words_that_follow_numbers(real):
+    found = {real.words[word] for word in harms.units(real, range(len(real.words)))}
+    assert {"percent", "billion"} <= found and not found & {"freedom", "tariff"}
+
+
+def test_reviewed_rules_carry_over(cli, export, real, tmp_path):
     assert {"army", "troop"} in rules(export(real, "-n", "2")) and {"army", "troop"} not in rules(
         export(real)
     )
@@ -239,6 +255,8 @@ def test_reviewed_rules_carry_over(export, real, tmp_path):
     reviewed = rules(export(real, "-n", "2", "--forms", *lists))
     assert reviewed[:2] == [{"tax", "levy", "unheard words"}, {"aids", "hiv"}]
     assert not [rule for rule in reviewed if {"army", "armies"} & rule and "troop" in rule]
+    (tmp_path / "no").write_text("army, trooop\n")
+    assert "rejected words: trooop" in cli("export", real.root, "synonyms", tmp_path / "out", *lists)[2]
 
 
 def test_retraining_follows_the_review(cli, spark, corpus, tmp_path):

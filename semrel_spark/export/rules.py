@@ -75,6 +75,7 @@ class Review(NamedTuple):
     accepted: list[Rule]
     judged: set[frozenset[str]]  # pairs of terms from both files, `_loosely` spelt
     rejected: set[frozenset[str]]
+    unknown: list[str]  # rejected terms that the corpus lacks, so perhaps mistyped
     accepted_entries: set[tuple[int, int]]  # pairs of ascending ids
     rejected_entries: set[tuple[int, int]]
 
@@ -100,7 +101,11 @@ class Review(NamedTuple):
         ]
         if both:
             raise UserError(f"{' and '.join(min(both))} are both accepted and rejected.")
-        return cls(good, set(map(_loosely, texts[0] | texts[1])), set(map(_loosely, texts[1])), *ids)
+        rejected = dict.fromkeys(term for rule in bad for side in rule for term in side)
+        unknown = [
+            term for term in rejected if not all(store.term_index.term_ids(entries.words_in(store, term)))
+        ]
+        return cls(good, set(map(_loosely, texts[0] | texts[1])), set(map(_loosely, texts[1])), unknown, *ids)
 
     def has_judged(self, a: str, b: str, ids: tuple[int, int | None]) -> bool:
         pair = tuple(sorted(own for own in ids if own is not None))

@@ -3,7 +3,6 @@
 Rules that a user copies into an accept or a reject list are honoured by every later export.
 """
 
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,16 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from semrel_spark.errors import UserError
-from semrel_spark.export import tables
-from semrel_spark.export.rules import WORDS, Review, Rule
+from semrel_spark.export import harms, tables
+from semrel_spark.export.rules import Review, Rule
 from semrel_spark.query import relations, standing
 from semrel_spark.query.stored import Stored
 
 _NEAREST = 2  # without kinds of relation, a candidate is among this many nearest of the other
 _FORMS = 8  # of a word; those under a hundredth of its uses are mostly slips
-_NO_WORD = "an analyser would see no word in a term"
-_STOP_WORD = "a stop filter would refuse it"
-_NUMERAL = re.compile(r"\b[IVXL]+\b|\d+")
 
 
 class Choice(NamedTuple):
@@ -78,6 +74,7 @@ class _Terms:
 
     def __init__(self, store: Stored, words: set[int]) -> None:
         self._store, self._language = store, store.term_index.language
+        self.units = harms.units(store, words)
         starts, terms = store.entry_terms
         self._term_of = {
             word: int(terms[starts[word]]) for word in words if starts[word + 1] - starts[word] == 1
@@ -116,27 +113,6 @@ class _Terms:
         return [label, *own[: _FORMS * (label == self._language.lower(label))]]
 
 
-def _fault(rule: Rule, stop_words: frozenset[str]) -> str:
-    """Why Lucene would refuse the whole file, or gain nothing."""
-    cut = [tuple(WORDS.findall(term.lower())) for side in rule for term in side]
-    if not all(any(letter.isalpha() or letter.isdecimal() for letter in "".join(words)) for words in cut):
-        return _NO_WORD
-    if len(set(cut)) < 2:
-        return "an analyser would not see two terms"
-    has_stop_word = any(word.removesuffix("'s") in stop_words for words in cut for word in words)
-    return _STOP_WORD * has_stop_word
-
-
-def _harm(a: str, b: str, is_shadowed: bool) -> str:
-    """Why a true pair would still find the wrong documents."""
-    short, long = sorted((" ".join(WORDS.findall(term.lower())) for term in (a, b)), key=len)
-    if f" {short} " in f" {long} ":  # not every Johnson is Lyndon Johnson
-        return "one term holds the other"
-    if a != b and _NUMERAL.sub("0", a) == _NUMERAL.sub("0", b):  # `Louis XIV` and `Louis XV`
-        return "the terms differ only in a number"
-    return "a term is mostly another word in lower case" * is_shadowed
-
-
 def _terms_in(store: Stored, rows: list[dict[str, Any]]) -> _Terms:
     return _Terms(store, {row[name] for row in rows for name in ("a_id", "b_id")} - {None})
 
@@ -152,9 +128,8 @@ def _rule(
     rule, a, b = Rule([*dict.fromkeys(sides[0] + sides[1])], []), sides[0][0], sides[1][0]
     if review.rejects(rule):  # through an inflection
         rule = Rule([a, b], [])
-    return rule, _fault(rule, refused) or (
-        _harm(a, b, any(map(terms.is_shadowed, ids))) if row["kind"] else ""
-    )
+    harm = harms.harm(a, b, is_shadowed=any(map(terms.is_shadowed, ids)), are_units=terms.units >= {*ids})
+    return rule, harms.fault(rule, refused) or (harm if row["kind"] else "")
 
 
 def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool, stop_words: bool) -> str:
@@ -162,14 +137,14 @@ def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool,
     terms = _terms_in(store, rows)
     refused = frozenset[str]() if stop_words else store.term_index.language.stop_words
     found = [own for row in rows if not review.rejects((own := _rule(row, terms, review, forms, refused))[0])]
-    accepted = [(rule, _fault(rule, refused)) for rule in review.accepted]
+    accepted = [(rule, harms.fault(rule, refused)) for rule in review.accepted]
 
     def line(rule: Rule, fault: str) -> str:
         return f"# left out, as {fault}: {rule}\n" if fault else f"{rule}\n"
 
     with path.open("w", encoding="utf-8") as file:
         file.write("# Accepted\n" if accepted else "")
-        file.writelines(line(rule, fault * (fault == _NO_WORD)) for rule, fault in accepted)
+        file.writelines(line(rule, fault * (fault == harms.NO_WORD)) for rule, fault in accepted)
         file.write(
             "# Found in the corpus, most confident first\n"
             if not rows or rows[0]["kind"]
@@ -177,10 +152,12 @@ def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool,
         )
         file.writelines(line(*own) for own in found)
     written = sum(not fault for _, fault in found)
-    summary = f"{len(accepted):,} accepted rules and {written:,} from the corpus"
+    summary = f"{len(accepted):,} accepted rule{'s' * (len(accepted) != 1)} and {written:,} from the corpus"
     notes = [f"{len(found) - written:,} more are comments that say why"] * (written < len(found))
-    if risky := [rule for rule, fault in accepted if fault == _STOP_WORD]:
+    if risky := [rule for rule, fault in accepted if fault == harms.STOP_WORD]:
         notes.append(f"behind a stop filter, Lucene will refuse the file for `{risky[0]}`")
+    if review.unknown:
+        notes.append(f"the corpus lacks these rejected words: {', '.join(review.unknown[:5])}")
     return summary + f" ({'; '.join(notes)})" * bool(notes)
 
 

@@ -48,10 +48,21 @@ def _of_word(store: Stored, word: int) -> pa.Table:
     return table(store).filter((pc.field("a_id") == word) | (pc.field("b_id") == word))
 
 
+def _of_typed(store: Stored, typed: str) -> pa.Table:
+    """An entry's rows, or those of a long form that is no entry."""
+    if entries.find(store, typed) is None:
+        is_it = pc.utf8_lower(pc.field("b")) == " ".join(
+            typed.lower().encode(errors="replace").decode().split()
+        )
+        if len(rows := table(store).filter(pc.field("b_id").is_null() & is_it)):
+            return rows
+    return _of_word(store, entries.require(store, typed))
+
+
 def ranked(store: Stored, kind: str | None, n: int | None, word: str | None, least: float) -> Rows[Relation]:
     if kind not in (None, *KINDS):
         raise UserError(f"Unknown kind {kind!r}. Choose from {', '.join(KINDS)}.")
-    rows = table(store) if word is None else _of_word(store, entries.require(store, word))
+    rows = table(store) if word is None else _of_typed(store, word)
     rows = rows.filter((pc.field("confidence") >= least) & pc.field("kind").isin([kind] if kind else KINDS))
     return Rows(
         Relation,
