@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import subprocess
 from xml.etree import ElementTree
 
@@ -13,6 +14,7 @@ from scipy.cluster import hierarchy
 
 import semrel_spark
 from benchmarks import rival
+from semrel_spark.export.tables import NOT_KEPT_AS_TEXT
 from semrel_spark.method import tree
 from semrel_spark.settings import TreeSettings
 from semrel_spark.store.checksums import write_record
@@ -148,3 +150,9 @@ def test_words_that_were_left_out_are_named(export, real):
 def test_an_option_for_another_format_is_refused(cli, real, tmp_path):
     status, _, errors = cli("export", real.root, "csv", tmp_path / "a.csv", "--word", "army")
     assert status == 2 and "--word has no effect on the format csv" in errors
+
+
+@pytest.mark.parametrize("cell", ["27%", "$6000", "(5)", "1e-5", "10 am", "March 5, 2001", "5 March 2001"])
+def test_what_a_spreadsheet_would_convert_is_guarded(cell):
+    assert re.fullmatch(NOT_KEPT_AS_TEXT, cell, re.IGNORECASE)
+    assert not re.fullmatch(NOT_KEPT_AS_TEXT, f"{cell} bananas", re.IGNORECASE)

@@ -56,6 +56,10 @@ def test_a_tagged_result_is_asked_and_compared_as_a_raw_one_is(spark, build, tmp
     assert tagged.lines("didn't").total == 40
     raw = build(["they did not meet at meetings " * 40], settings)
     assert raw.lines("meetings").total and not raw.keywords(tagged)
+    (row,) = (own for own in build(["meet " * 40], settings).keywords(tagged) if own.word == "meet")
+    assert row.reference_count == 80  # `meetings` too, which only the tagger has
+    with pytest.raises(UserError, match="one word"):
+        tagged.lines("meet", collocate="meet at")
 
 
 def test_a_sketch_counts_the_arcs(spark, tmp_path):

@@ -181,6 +181,12 @@ def test_case_that_carries_meaning_stays_apart():
     found = {(row["form"], row["term"], row["kind"]) for row in analysed(text * 10, "en")}
     assert {("US", "US", WORD), ("May", "May", WORD), ("WHO", "WHO", WORD)} <= found
     assert {("us", "us", STOP), ("may", "may", STOP), ("Who", "who", STOP)} <= found
+    assert words("So I'm told, and I'll read the WHO's report. " * 10, "en")[:4] == [
+        "tell",
+        "read",
+        "WHO",
+        "report",
+    ]
     assert words("Wir orten den Ort. " * 5, "de")[:2] == ["orten", "Ort"]
 
 

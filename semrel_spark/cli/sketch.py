@@ -74,7 +74,11 @@ def sketch(
         else:
             sketches[own] = result.contrast(word, other, n, word_class=own, min_count=min_count, where=where)
     if relation is not None:
-        links.require_relation([row.relation for rows in sketches.values() for row in rows], relation)
+        shown = [row.relation for rows in sketches.values() for row in rows]
+        if relation not in shown and other is None:  # its rows may only be too rare
+            result.sketch(word, relation=relation, word_class=word_class, where=where)
+        else:
+            links.require_relation(shown, relation)
         for rows in sketches.values():
             rows[:] = [row for row in rows if row.relation == relation]
     if out:

@@ -72,7 +72,11 @@ class _Analyser:
             spelling = word
         if len(spelling) > 1 and spelling[-1] == "-":  # the first member of a German compound
             return spelling[:-1]
-        if spelling.endswith(language.lists.possessives) and spelling.lower() not in language.stop_words:
+        is_contraction = spelling.lower() in language.stop_words and spelling[1:] in (
+            spelling[1:].lower(),
+            spelling[1:].upper(),
+        )  # `Who's`, but not `WHO's`
+        if spelling.endswith(language.lists.possessives) and not is_contraction:
             return spelling.rpartition("'")[0] or spelling
         if spelling.lower() in self._dotted and not (
             spelling.isupper() or spelling == self.dictionary.lemma(spelling.lower())

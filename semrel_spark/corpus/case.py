@@ -139,7 +139,8 @@ class Judge:
         is_word = is_stop_word or (lemma is not None and not lemma[0].isupper())
         names = []
         for word, own in spellings.items():
-            if word == small or len(word) == 1 or (is_stop_word and not own.inside and not word.isupper()):
+            is_letter = len(word.partition("'")[0] if is_stop_word else word) == 1  # `I`, `I'm`
+            if word == small or is_letter or (is_stop_word and not own.inside and not word.isupper()):
                 continue
             if word[1:] != self._language.lower(word[1:]) and not ("-" in word and not word.isupper()):
                 is_own = self._is_acronym(word, own, is_word or sum(other) > sum(own))

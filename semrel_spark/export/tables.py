@@ -17,8 +17,10 @@ from semrel_spark.query.subcorpora import Where
 
 # A spreadsheet would run such a cell as a formula, or turn it into a number, a date or a truth value.
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH, _FIGURES = rf"({_MONTHS})[a-z]*", r"[\d.,/:\- ]"
+_NUMBER = rf"[(%$€£¥]*{_FIGURES}+(e[+\-]?\d+|[ap]m)?[)%$€£¥]*"
 NOT_KEPT_AS_TEXT = (
-    rf"^(\s*[=+\-@].*|[\d.,/:\- ]+(e\d+)?|true|false|({_MONTHS})[a-z]*[- ]\d+|\d+[- ]({_MONTHS})[a-z]*)$"
+    rf"^(\s*[=+\-@].*|{_NUMBER}|true|false|{_MONTH}[- ]\d{_FIGURES}*|\d+[- ]{_MONTH}{_FIGURES}*)$"
 )
 _SPELT = {"term_id": "word", "form_id": "form"}
 _NAMED = {

@@ -21,7 +21,7 @@ from semrel_spark.store.tables import ranges
 
 LONGEST = 50  # tokens of a match
 
-_STRING = r'"((?:[^"\\]|\\.)*)"(%c)?'
+_STRING = r'"((?:[^"\\]|\\.)*)"(?:%([cl]{1,2}))?'
 _REPEATS = {"": (1, 1), "?": (0, 1), "*": (0, LONGEST), "+": (1, LONGEST)}
 _LETTERS = r"\pL\pM\pN_"
 _POSIX = {
@@ -82,8 +82,10 @@ class _Parser:
         rest = self._typed[self._at :].strip()
         raise UserError(f"The query needs {expected} {f'at {rest[:30]!r}' if rest else 'at its end'}.")
 
-    def _matching(self, attribute: str, pattern: str, any_case: str | None) -> np.ndarray:
-        store, text = self._store, self._store.text
+    def _matching(self, attribute: str, pattern: str, flags: str | None) -> np.ndarray:
+        store, text, any_case = self._store, self._store.text, "c" in (flags or "")
+        if "l" in (flags or ""):
+            pattern = re.escape(pattern.replace('\\"', '"')).replace("\\ ", " ")
         values = field_of(text.forms, ("word", "lemma", "tag").index(attribute))
         if attribute == "lemma":
             values = pc.if_else(pc.equal(values, ""), store.term_index.labels.take(text.term_of), values)
@@ -92,7 +94,7 @@ class _Parser:
         try:  # a space inside a token is stored as a no-break space
             pc.match_substring_regex(values[:1], pattern)  # or `a)|(b` would undo the brackets put around it
             whole = f"^(?:{_for_any_script(pattern).replace(' ', '\xa0')})$"
-            found = np.array(pc.match_substring_regex(values, whole, ignore_case=bool(any_case)))
+            found = np.array(pc.match_substring_regex(values, whole, ignore_case=any_case))
         except pa.ArrowInvalid as error:
             raise UserError(f"The query cannot use the pattern {pattern!r}. {error}") from None
         if " " in pattern and "[" not in pattern and not found.any():

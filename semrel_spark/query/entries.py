@@ -59,6 +59,8 @@ def terms_of(store: Stored, typed: str) -> list[int]:
 
 def known_terms(store: Stored, typed: str) -> list[int]:
     """`terms_of` words that the corpus must have, or those that a list of counts shows in this way."""
+    if store.has_thesaurus and " " not in typed and (entry := store.id_of(typed)) is not None:
+        return own_terms(store, entry)
     terms = _as_listed(store, typed) or _as_contracted(store, typed) or terms_of(store, typed)
     if len(terms) == 1 and not (store.has_thesaurus and store.id_of(typed) is not None):
         terms = [_as_labelled(store, typed, terms[0])]
@@ -71,7 +73,7 @@ def _as_labelled(store: Stored, typed: str, matched: int) -> int:
     """The commonest term that is shown as `typed`, unless a commoner one has tokens that are written so."""
     index = store.term_index
     labelled = max(pc.index(index.labels, typed.encode(errors="replace").decode()).as_py(), 0)
-    is_written = any(match.exact for match in index.matches([typed])[0])
+    is_written = any(match.exact and match.term == matched for match in index.matches([typed])[0])
     return labelled if labelled and (labelled < matched or not is_written) else matched
 
 

@@ -13,6 +13,7 @@ from semrel_spark.query import frequencies, subcorpora, turnover
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.query.subcorpora import Where
+from semrel_spark.store.facts import LexiconFacts
 from semrel_spark.store.tables import arrays
 lazy from semrel_spark.query import tallies  # needs Numba
 
@@ -54,7 +55,17 @@ class Comparison:
 
     def _words(self) -> pa.Table:
         focus, terms = self._focus, self._focus.store.term_index.terms
-        there = self._reference.counts[self._mapped] * (self._mapped > 0) - focus.counts * self._is_rest
+        other, chosen = self._reference.store, self._reference.chosen
+        is_wanted = (terms["kind"].to_numpy() == WORD) & (focus.counts > 0)
+        if focus.store.facts(LexiconFacts).tagged == other.facts(LexiconFacts).tagged:
+            there = self._reference.counts[self._mapped] * (self._mapped > 0) - focus.counts * self._is_rest
+        else:
+            by_form = (
+                other.term_index.forms["count"] if chosen is None else tallies.of_forms(other, chosen).counts
+            )
+            there = turnover.counts_by_spelling(focus.store, other, np.asarray(by_form))
+            # One side may have cut `well-known` into pieces.
+            is_wanted &= ~np.array(pc.match_substring_regex(terms["label"], r"[-.'\x{2019}]"))
         rows = pa.table(
             {
                 "row": np.arange(len(terms)),
@@ -63,7 +74,7 @@ class Comparison:
                 "documents": focus.documents,
             }
         )
-        return rows.filter((terms["kind"].to_numpy() == WORD) & (focus.counts > 0))
+        return rows.filter(is_wanted)
 
     def _terms(self) -> pa.Table:
         """The collocations that are shaped like a term, and often stand outside longer ones."""

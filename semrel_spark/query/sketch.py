@@ -113,7 +113,9 @@ def hits_of_row(store: Stored, found: Hits, relation: str | None, collocate: str
         if not (
             is_it := np.array(pc.equal(forms["label"], collocate.encode(errors="replace").decode()))
         ).any():
-            is_it = np.isin(forms["term_id"], entries.known_terms(store, collocate))
+            if len(terms := entries.known_terms(store, collocate)) > 1:
+                raise UserError(f"A collocate is one word, and {collocate!r} is {len(terms)}.")
+            is_it = forms["term_id"].to_numpy() == terms[0]
         found = found.take(is_it[rows])
     return found
 

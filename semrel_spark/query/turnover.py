@@ -18,7 +18,7 @@ from semrel_spark.method.keyness import SIGNIFICANT
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
 from semrel_spark.store.facts import LexiconFacts
-from semrel_spark.store.tables import lists
+from semrel_spark.store.tables import arrays, lists
 lazy from semrel_spark.query import tallies  # needs Numba
 
 
@@ -61,6 +61,22 @@ def term_map(own: Stored, other: Stored) -> np.ndarray:
     rows = pc.index_in(field_of(forms["form"].take(firsts), 0), field_of(others["form"], 0))
     mapped[terms] = pc.coalesce(others["term_id"].take(rows), pa.array(mapped[terms]))
     return mapped
+
+
+def counts_by_spelling(own: Stored, other: Stored, counts: np.ndarray) -> np.ndarray:
+    """For each term of one result, its tokens in another whose lemmas are of a different make.
+
+    `counts` are by the other's forms. A spelling that has several terms here is shared out as it is here.
+    """
+    forms, others = own.term_index.forms, other.term_index.forms
+    written = field_of(forms["form"], 0).combine_chunks().dictionary_encode()
+    spellings, (terms, here) = written.indices.to_numpy(), arrays(forms, "term_id", "count")
+    rows = pc.index_in(field_of(others["form"], 0), written.dictionary).fill_null(-1).to_numpy()
+    is_known, size = rows >= 0, own.term_index.size
+    there = np.bincount(rows[is_known], counts[is_known], len(written.dictionary))
+    shared = np.bincount(terms, here * (there / np.bincount(spellings, here).clip(1))[spellings], size)
+    unseen = term_map(other, own)[others["term_id"].to_numpy()[~is_known]]
+    return np.asarray(np.rint(shared + np.bincount(unseen, counts[~is_known], size)), np.int64)
 
 
 def mapped_phrases(mapped: np.ndarray, phrases: pa.ChunkedArray) -> pa.ListArray:
