@@ -38,6 +38,28 @@ def test_dotted_abbreviations_are_one_token():
     assert words_of(text) == "Ph.D. EE.UU. , J.R.R. Tolkien bbc . co . uk so . Then it . Is".split()
 
 
+def test_a_mail_address_is_one_token():
+    assert (
+        words_of("To jo.smith@mill.org. Ask @jo, 3@ or a.b")
+        == "To jo.smith@mill.org . Ask @ jo , 3 @ or a . b".split()
+    )
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "expected"),
+    [
+        ("en", "she won and has gone", "win go"),
+        ("es", "hacerlo convertirse dárselo parte", "hacer convertir dar parte"),
+        ("tr", "Biz Ankara'da ve Ankara ile 2020'de", "Ankara Ankara"),
+        ("id", "pemerintah membaca makanan", "pemerintah baca makanan"),
+        ("cs", "on má a oni mají", "mít mít"),
+    ],
+)
+def test_where_the_dictionary_needs_help(lang, text, expected):
+    assert words(f"{text} " * 5, lang)[: len(expected.split())] == expected.split()
+    assert len(words(text, lang)) == len(expected.split())
+
+
 def test_a_web_address_is_one_token():
     text = "See (https://t.co/a?b=1), www.bbc.com/news/. Or www. and http:// alone"
     expected = "See ( https://t.co/a?b=1 ) , www.bbc.com/news/ . Or www . and http : / / alone"

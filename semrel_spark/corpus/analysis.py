@@ -66,12 +66,19 @@ class _Analyser:
         self._content = frozenset(language.lists.content)
 
     def base(self, spelling: str) -> str:
-        """Without a last hyphen, a note's number or a final `'s`. An abbreviation gets its dot."""
+        """Without a last hyphen, a note's number, a final `'s` or a name's ending.
+
+        An abbreviation gets its dot.
+        """
         language = self.language
         if spelling[-1] in _RAISED and len(word := spelling.rstrip(_RAISED)) > 2:  # `km²` is a word
             spelling = word
         if len(spelling) > 1 and spelling[-1] == "-":  # the first member of a German compound
             return spelling[:-1]
+        for mark in language.lists.ending_marks:
+            stem, _, ending = spelling.rpartition(mark)
+            if len(stem) > 1 and not stem.islower() and ending.islower():
+                return stem
         is_contraction = spelling.lower() in language.stop_words and spelling[1:] in (
             spelling[1:].lower(),
             spelling[1:].upper(),

@@ -128,6 +128,8 @@ class Judge:
         prevails = own.bare > 2 * other.inside + 4 or (own.bare >= 20 and own.inside > other.inside)
         if stands_as_a_name(own) and (is_listed or (takes_articles and prevails)):
             return True
+        if is_listed and own.inside > 1 and not sum(other):  # `l'Africa`, in a small corpus
+            return True
         # `Polish` and `Alps` take an article, but are seldom written as `polish` and `alps`.
         is_common_word = not is_listed and self._lemma_of(small) == small
         return own.inside >= max(10 * other.inside, 5) * (2 if is_common_word else 1)

@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import islice
 
+from semrel_spark.corpus.wordlists import wordlists
+
 type Rule = tuple[int, str]  # how many letters to cut off a form, and what to add, to get its lemma
 
 _ABBREVIATED = re.compile(r"[\d.]")
@@ -31,6 +33,8 @@ class Dictionary:
             import Stemmer
 
             self.stem = Stemmer.Stemmer(code, 0).stemWord
+        pairs = wordlists(code).irregular if lemmatizer == "simplemma" else ()
+        self.irregular = dict(pair.split("=") for pair in pairs)
         self._rules = functools.cache(self._rules_for)
 
     def hold(self) -> None:
@@ -40,7 +44,7 @@ class Dictionary:
 
     def lemma(self, word: str) -> str | None:
         """Of a form that is listed in just this letter case."""
-        if not (found := self._lemmas.get(word)):
+        if not (found := self.irregular.get(word) or self._lemmas.get(word)):
             return None
         # The dictionary reads a final yeh as a misspelt alef maqsura, which makes Ali a preposition.
         if found[-1] == "\u0649" and word == found[:-1] + "\u064a":

@@ -268,6 +268,23 @@ class Paradigms:
             if self._counts.get(word[:-1], 0) > self._counts[word]:
                 self.lemmas[word] = word[:-1]
 
+    def _take_off_pronouns(self) -> None:
+        """`hacerlo` and `convertirse` count with their infinitives."""
+        lists = self._language.lists
+        pattern = re.compile(f"(.+?)(?:{'|'.join(lists.attached)}){{1,2}}")
+        for word in self._counts if lists.attached else ():
+            verb = unaccented(found[1]) if (found := pattern.fullmatch(word)) else ""
+            is_free = word not in self.lemmas or (word.endswith("se") and self.lemmas[word] == word)
+            if is_free and verb.endswith(lists.infinitives) and self._is_lemma(verb):
+                self.lemmas[word] = verb
+
+    def _free_derived(self) -> None:
+        """Indonesian `pemerintah`, government, is no form of `perintah`, command."""
+        for pattern in self._language.lists.derived:
+            for word in filter(re.compile(pattern).fullmatch, self._counts):
+                lemma = self.lemmas.get(word, word)
+                self.lemmas[word] = lemma if word.startswith(lemma) and re.fullmatch(pattern, lemma) else word
+
     def _may_inflect(self, word: str) -> bool:
         if word[0].isupper():
             return (
@@ -285,6 +302,8 @@ class Paradigms:
         self._rule_out()
         self._free_lemmas()
         self._follow_participles()
+        self._take_off_pronouns()
+        self._free_derived()
         unlisted = [
             word
             for word in self._counts
@@ -295,5 +314,5 @@ class Paradigms:
         self._guess([word for word in unlisted if word not in self.lemmas])
         self._drop_ghosts()
         chosen = readings.choose(self._uses, self._dictionary.lemma, self._language.code)
-        content = self._language.lists.content
-        return self.lemmas | {word: lemma for word, lemma in chosen.items() if word not in content}
+        chosen = {word: lemma for word, lemma in chosen.items() if word not in self._language.lists.content}
+        return self.lemmas | chosen | self._dictionary.irregular

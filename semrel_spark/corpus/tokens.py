@@ -2,9 +2,9 @@
 
 A word is a run of letters, digits and combining marks. A hyphen, apostrophe, underscore, ampersand or
 middle dot inside it keeps it whole, as does a dot or comma between digits. It may end in `++` or `#`.
-Dotted parts of up to three letters (`U.S.`, `Ph.D.`) are one word, and so is a web address. Any other visible
-character is a punctuation token. Invisible formatting characters, such as the soft hyphen, split nothing.
-`cutting` then applies the rules of the language.
+Dotted parts of up to three letters (`U.S.`, `Ph.D.`) are one word, and so is a web or mail address. Any other
+visible character is a punctuation token. Invisible formatting characters, such as the soft hyphen, split
+nothing. `cutting` then applies the rules of the language.
 """
 
 import functools

@@ -24,6 +24,9 @@ class Wordlists:
     auxiliaries: Words = ()
     particles: Words = ()  # with adverbs that stand for a place, a time or a degree
     content: Words = ()  # forms that are no stop words, though a lemmatiser takes them for one
+    irregular: Words = ()  # common forms that the dictionary gets wrong, with their lemmas: `gone=go`
+    attached: Words = ()  # pronouns written onto an infinitive: `hacerlo`
+    derived: Words = ()  # patterns of words that the dictionary takes for forms of their root
     infinitives: Words = ()  # their endings. A form that follows articles is no form of a verb
     adverbs: Words = ()  # their endings
     negations: Words = ()  # prefixes that make no new verb
@@ -34,6 +37,7 @@ class Wordlists:
     enclitics: Words = ()  # cut off after a hyphen: `dit-il`
     whole: Words = ()  # never cut
     possessives: Words = ()  # endings that a word loses before it is counted: `'s`
+    ending_marks: Words = ()  # what parts a name or a number from its ending: `Ankara'da`
     noun_tags: Words = ()  # of the segmenter. A word with one is no stop word, however it is spelt
     verb_tags: Words = ()  # the same, unless its lemma is one
     # Cues to how two words are related, as they are written between the two:

@@ -14,7 +14,8 @@ PADDING = b"    "
 HASH_BASE = 0x9E3779B97F4A7C15
 
 _DOT, _COMMA, _PLUS, _SHARP, _LINE_FEED, _SPACE, _SMALL_A = b".,+#\n a"
-_COLON, _SLASH, _SMALL_W, _OPENING, _CLOSING = b":/w()"
+_COLON, _SLASH, _SMALL_W, _OPENING, _CLOSING, _AT = b":/w()@"
+_LONGEST_MAILBOX = 64
 _NOT_IN_ADDRESS, _LONGEST_ADDRESS = tuple(b'"<>[]{}|'), 2000
 
 
@@ -56,11 +57,22 @@ def _abbreviation_end(text: np.ndarray, at: int, classes: np.ndarray) -> int:
 
 
 @kernel
+def _is_mailbox(text: np.ndarray, at: int, classes: np.ndarray) -> bool:
+    """Whether an `@` and a letter follow, after nothing but dotted words of ASCII."""
+    for i in range(at, at + _LONGEST_MAILBOX):
+        if text[i] == _AT:
+            return bool(text[i + 1] < 0x80 and classes[text[i + 1]] >= LETTER)
+        if text[i] >= 0x80 or not (text[i] == _DOT or classes[text[i]] >= JOINER):
+            break
+    return False
+
+
+@kernel
 def _address_end(text: np.ndarray, start: int, at: int, classes: np.ndarray) -> int:
-    """The end of a web address whose first word is text[start:at], else 0. No punctuation ends one."""
+    """The end of a web or mail address that begins with text[start:at], else 0. No punctuation ends one."""
     has_scheme = text[at] == _COLON and text[at + 1] == text[at + 2] == _SLASH
     is_www = text[at] == _DOT and at == start + 3 and text[start] == text[at - 2] == text[at - 1] == _SMALL_W
-    if not (has_scheme or (is_www and classes[text[at + 1]] >= LETTER)):
+    if not (has_scheme or (is_www and classes[text[at + 1]] >= LETTER) or _is_mailbox(text, at, classes)):
         return 0
     end = brackets = 0
     while at - start < _LONGEST_ADDRESS:
@@ -128,7 +140,7 @@ def scan(text: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray,
                             at += suffix
                         break
                 at += width
-            if text[unsigned(at)] in (_DOT, _COLON):
+            if text[unsigned(at)] in (_DOT, _COLON, _AT):
                 at = max(at, _abbreviation_end(text, start, classes), _address_end(text, start, at, classes))
             end = at
         elif lead == DOCUMENT_BYTE:
