@@ -28,6 +28,8 @@ def _known_cause(text: str) -> SemrelError | None:
         return explain(OSError(errno.ENOSPC, found[0].strip()[:400]))
     if found := re.search(r"Could not parse Master URL: .*|Master must either be .*", text):
         return UserError(f"--master: {found[0]}")
+    if found := re.search(r"Application application_\w+ failed .*(\n.*Diagnostics: .*)?", text):
+        return TemporaryError(f"YARN could not start the job: {' '.join(found[0].split())[:600]}")
     for name, number, message in re.findall(r"^(\w+Error): (?:\[Errno (\d+)] )?(.*)", text, re.MULTILINE):
         if issubclass(getattr(builtins, name, object), OSError):
             return explain(OSError(int(number), message) if number else OSError(message))

@@ -17,6 +17,8 @@ public class MiniCluster {
         conf.set("yarn.nodemanager.env-whitelist", "JAVA_HOME,PATH,SPARK_LOCAL_IP");
         conf.setInt("yarn.minicluster.yarn.nodemanager.resource.memory-mb", 16384);
         conf.setBoolean("yarn.nodemanager.disk-health-checker.enable", false);
+        // That still leaves one check at the start, which refuses a disk with under a tenth free, however large.
+        conf.setInt("yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", 100);
         conf.setBoolean("yarn.nodemanager.vmem-check-enabled", false);
         conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
         conf.set("yarn.scheduler.capacity.root.queues", "default");
