@@ -50,7 +50,7 @@ def build(
     spark: SparkSession | None = None,
     progress: Callable[[str], None] = lambda line: None,
 ) -> Result:
-    """Build a result from files, folders, globs or a DataFrame, and open it.
+    """Build a result from files, folders, globs or a Spark DataFrame, and open it.
 
     `settings` has dotted keys, such as `{"window.size": 5}`. The work runs on `spark`, the DataFrame's
     session or the active one; failing those, on a local session that is started and stopped here.
@@ -63,4 +63,9 @@ def build(
         corpus = [corpus]
     if isinstance(corpus, Sequence):
         return load(run([os.fspath(path) for path in corpus], out, chosen, spark=spark, progress=progress))
+    if not hasattr(corpus, "sparkSession"):
+        raise UserError(
+            f"Expected files or a Spark DataFrame, not {type(corpus).__module__}.{type(corpus).__name__}. "
+            "Save a table of pandas with `to_parquet`, and pass that file."
+        )
     return load(run(corpus, out, chosen, spark=spark or corpus.sparkSession, progress=progress))

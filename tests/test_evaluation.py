@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+from semrel_spark.evaluation.gold import read_pairs
+
 
 @pytest.fixture
 def evaluate(cli, real, tmp_path):
@@ -93,3 +95,8 @@ def test_wordnet(evaluate, real):
     )
     assert found["p10"] == pytest.approx(2 / 30) and found["items"] == 3
     assert "not a wordnet" in evaluate("--wordnet", "plain text\n")
+
+
+def test_a_column_of_row_numbers_is_no_rating(tmp_path):
+    (tmp_path / "a.csv").write_text(",word1,word2,score\n0,cat,dog,7.5\n")
+    assert read_pairs(tmp_path / "a.csv") == [("cat", "dog", 7.5)]

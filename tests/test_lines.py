@@ -2,6 +2,7 @@
 
 import csv
 import json
+import pickle
 import random
 import re
 import shutil
@@ -14,6 +15,7 @@ import pytest
 import semrel_spark
 from semrel_spark import UserError
 from semrel_spark.method import keyness
+from semrel_spark.query import subcorpora
 from tests.conftest import TINY, random_corpus
 
 GENRES = ("news", "law", "verse")
@@ -357,3 +359,26 @@ def test_the_form_of_a_row_runs_on_as_most_of_its_uses_do(build):
     texts = [f"We {verb} the Monte Carlo method." for verb in ("tried", "liked", "taught")]
     rows = build(texts, {"examples.count": 1, "phrases.merge": False}).sketch("method", relation="X _")
     assert [(row.word.lower(), row.form) for row in rows] == [("carlo", "Monte Carlo method")]
+
+
+@pytest.mark.parametrize(
+    ("condition", "inside", "outside"),
+    [
+        ("x>1000", ["1234.5", "1e4"], ["1e-05", "999", "many"]),
+        ("x>=2019/6/1", ["2019-06-01", "2019-11-02 13:00", "2020"], ["2019-05-31", "8/16/2020"]),
+        ("x<='2019-06-01T12:00'", ["2019-06-01 12:00:59"], ["2019-06-01 13:00:00"]),
+        ("x>=4 and y=1", [], ["5"]),
+        ("x<m", ["law"], ["news", "3"]),
+    ],
+)
+def test_an_order_holds_between_values_of_one_kind(condition, inside, outside):
+    ((_, test),) = subcorpora._conditions([condition])
+    assert [*filter(test, inside + outside)] == inside
+
+
+def test_what_a_user_of_pandas_passes(result, real):
+    assert result.documents(where={"genre": np.array(["law"])}) == result.documents(where={"genre": "law"})
+    assert pickle.loads(pickle.dumps(real)).similar("army", None) == real.similar("army", 50)
+    assert real.phraser().apply(iter(["Tom &amp;<br>Jo", np.nan])).to_pylist() == [["Tom", "&", "Jo"], None]
+    with pytest.raises(UserError, match="one string"):
+        real.similar(["army", "navy"])

@@ -21,8 +21,9 @@ def _known_cause(text: str) -> SemrelError | None:
         return _OURS.get(found[1], SemrelError)(found[2])
     if found := re.search(r"ModuleNotFoundError: No module named '([^'.]+)", text):
         return UserError(
-            f"The executors' Python lacks the library {found[1]}. Install semrel-spark on them, or "
-            "pack an environment with scripts/pack-env.sh and pass it to scripts/submit.sh --env."
+            f"The executors' Python lacks the library {found[1]}. Before your session starts, set "
+            "PYSPARK_PYTHON to a Python that has semrel-spark. On a cluster, you can pack one with "
+            "scripts/pack-env.sh and pass it to scripts/submit.sh --env."
         )
     if found := re.search(r"^.*(No space left on device|Disk quota exceeded).*", text, re.MULTILINE):
         return explain(OSError(errno.ENOSPC, found[0].strip()[:400]))

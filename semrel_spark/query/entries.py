@@ -158,7 +158,7 @@ def _phrases_with(store: Stored, term: int) -> list[str]:
 
 def offers(store: Stored, typed: str) -> list[str]:
     """Entries that may be meant by a word that has none."""
-    if not store.has_thesaurus:
+    if not store.has_thesaurus or not typed.strip():
         return []
     terms = terms_of(store, typed)
     set_aside = len(terms) == 1 and terms[0] and store.term_index.kind(terms[0]) != WORD

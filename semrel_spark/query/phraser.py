@@ -1,6 +1,6 @@
 """Learnt phrases applied to new text, by the tokeniser, analyser and matcher that a build uses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from semrel_spark.corpus.language import Language
-from semrel_spark.corpus.readers.documents import encode_text
+from semrel_spark.corpus.readers.documents import encode_text, unescaped
 from semrel_spark.corpus.stream import BREAK, DOCUMENT
 from semrel_spark.corpus.terms import unseen_terms
 from semrel_spark.corpus.tokens import DOCUMENT_MARK, tokenise
@@ -99,15 +99,19 @@ class Phraser:
         in_any_case = as_written.in_any_case(forms["key"], [number[term] for term in forms["term_id"]])
         return cls(as_written, in_any_case, store.settings["input"]["tokenised"])
 
-    def apply(self, texts: Sequence[str | None]) -> pa.ListArray:
+    def apply(self, texts: Iterable[str | None]) -> pa.ListArray:
         """Each text's tokens as written, with the words of a phrase joined by spaces. None stays None.
 
         In a text that is all in lower case, as a search query may be, names are found without their capitals.
         """
         if isinstance(texts, str):
             raise UserError("`apply` takes a list of texts. For one text, call the phraser itself.")
+        texts = [None if text != text else text for text in texts]  # pandas has NaN for None
+        if wrong := [text for text in texts if not isinstance(text, str | None)]:
+            raise UserError(f"A text must be one string, not {wrong[0]!r}.")
+        encoded = (encode_text(unescaped(text or "", self._tokenised), self._tokenised) for text in texts)
         ids, forms, _, _ = tokenise(
-            [*(DOCUMENT_MARK + encode_text(text or "", self._tokenised) for text in texts), DOCUMENT_MARK],
+            [*(DOCUMENT_MARK + text for text in encoded), DOCUMENT_MARK],
             self._as_written.language.cutter,
         )
         forms = pc.replace_substring_regex(forms, "\t.*", "")
@@ -132,6 +136,8 @@ class Phraser:
         """A Spark DataFrame with one more column: `apply` of the text column."""
         from pyspark.sql import types
 
+        if not hasattr(frame, "mapInArrow"):
+            raise UserError("`transform` takes a Spark DataFrame. For a column of pandas, use `apply`.")
         if dict(frame.dtypes).get(column) != "string" or output in frame.columns:
             raise UserError(
                 f"Expected a string column {column!r} and no column {output!r}, not {frame.dtypes}."

@@ -231,7 +231,7 @@ class Result(Stored):
             self, own, np.flatnonzero((slots.family(own.slot) == _KINDS[kind]) & (own.rank > 0))[:n]
         )
 
-    def similar(self, word: str, n: int = 10, *, same_tag: bool = False) -> Rows[Neighbour]:
+    def similar(self, word: str, n: int | None = 10, *, same_tag: bool = False) -> Rows[Neighbour]:
         """The nearest words, out of the `neighbours.size` that are stored."""
         own = entries.require(self, word)
         if same_tag:
@@ -240,7 +240,7 @@ class Result(Stored):
         kept = (
             Neighbour(self.words[i], d) for i, d in found if not same_tag or self.tags[i] == self.tags[own]
         )
-        return Rows(Neighbour, islice(kept, max(n, 0)))
+        return Rows(Neighbour, islice(kept, n and max(n, 0)))
 
     def relations(
         self,

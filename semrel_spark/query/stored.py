@@ -3,7 +3,7 @@
 import itertools
 import json
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
@@ -49,6 +49,10 @@ class Stored:
         # Read now, as the tables are held: a later run may prune it.
         self._language = self.stages["lexicon"].read_file("language.json").to_pybytes()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy, as for another process, opens the same run again."""
+        return partial(type(self), manifest=self.manifest), (self.root,)
+
     def facts[F: Facts](self, kind: type[F]) -> F:
         """What a stage found, as in `facts(LexiconFacts).words`."""
         return cast(F, self.stages[STAGE_OF[kind]].facts)
@@ -86,6 +90,8 @@ class Stored:
 
     def id_of(self, word: str) -> int | None:
         """`ids.get`. For the first few words, a search is quicker than making that dictionary."""
+        if not isinstance(word, str):
+            raise UserError(f"Expected a word or a phrase as one string, not {word!r}.")
         if "ids" in vars(self) or next(self._asked) >= _READ_SINGLY:
             return self.ids.get(word)
         found = np.flatnonzero(pc.equal(self.labels.cast(pa.binary()), word.encode(errors="surrogatepass")))

@@ -7,7 +7,8 @@ a mask by document id, with a last element, always false, that answers for the i
 import json
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ type Where = Mapping[str, Any] | Sequence[str] | None
 
 _CONDITION = re.compile(r"(.+?)\s*(!=|<>|<=|>=|==?|<|>|~)\s*(.*)", re.DOTALL)
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_DATE = re.compile(r"\d{4}(?!\d)([-/.T :]\d\d?(?!\d))*")  # from the year down, as far as it goes
 _OWN_FIELDS = ("file", "name")
 # FIELD.year and the like: what to take from the field, and what to add to that.
 _PERIODS = {"year": (r"\d{4}", ""), "month": (r"\d{4}-\d\d", ""), "decade": (r"\d{3}(?=\d)", "0")}
@@ -71,12 +73,26 @@ def field(store: Stored, name: str) -> tuple[list[str | None], np.ndarray]:
 
 def _is_among(options: Any) -> Callable[[str], bool]:
     """A list in the metadata is stored with `; ` between its items, and any of them may match."""
-    options = list(options) if isinstance(options, list | tuple | set | range) else [options]
+    is_one = isinstance(options, str) or not isinstance(options, Iterable)
+    options = [
+        own.item() if isinstance(own, np.generic) else own for own in ([options] if is_one else options)
+    ]
     return lambda value: any(passes(own, options) for own in (value, *value.split("; ")))
 
 
 def sort_key(value: str) -> tuple[float, str]:
     return (float(value), "") if _NUMBER.fullmatch(value) else (np.inf, value)
+
+
+def _is_in_order(order: Callable[[Any, Any], bool], bound: str, value: str) -> bool:
+    """A number or a date is in no order with anything else: `unknown` is no later than 2000."""
+    if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(bound):
+        return order(float(value), float(bound))
+    if (date := _DATE.match(value)) and _DATE.fullmatch(bound):
+        own, wanted = ([*map(int, re.findall(r"\d+", text))] for text in (date[0], bound))
+        return order(own[: len(wanted)], wanted)  # so `date<=2019` takes in all of that year
+    is_text = not any(kind.fullmatch(text) for kind in (_NUMBER, _DATE) for text in (value, bound))
+    return is_text and order(value[: len(bound)], bound)
 
 
 def _test(sign: str, given: str) -> Callable[[str], bool]:
@@ -86,16 +102,7 @@ def _test(sign: str, given: str) -> Callable[[str], bool]:
         except re.error as error:
             raise UserError(f"{given!r} is not a regular expression: {error}.") from None
     if sign in _ORDERS:
-
-        def in_order(value: str) -> bool:
-            if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(given):
-                return bool(_ORDERS[sign](float(value), float(given)))
-            if given[:1].isdigit() and not value[:1].isdigit():  # `unknown` is no later than 2000
-                return False
-            cut = value[: len(given)]  # so `date<=2019` takes in all of that year
-            return bool(_ORDERS[sign](cut, given))
-
-        return in_order
+        return partial(_is_in_order, _ORDERS[sign], given.strip("'\""))
     texts = [given, *map(str.strip, given.split(","))]
     is_among = _is_among([*texts, *(int(own) for own in texts if re.fullmatch(r"-?[1-9]\d{0,17}", own))])
     return is_among if sign in ("=", "==") else lambda value: not is_among(value)

@@ -44,9 +44,9 @@ def opening(source: Source, line: int, name: Any = None, fields: Mapping[str, An
     return Piece(line, b"", "" if name is None else _encodable(str(name)), kept)
 
 
-def unescaped(source: Source, text: str) -> str:
+def unescaped(text: str, tokenised: bool) -> str:
     """For formats without markup. Forums leave `&amp;` and `<br>` in them, and terminals colours."""
-    if source.settings.tokenised:
+    if tokenised:
         return text
     text = _COLOUR.sub("", text) if "\x1b" in text else text
     text = _TAG.sub(lambda found: "\n" if found[1] else "", text) if "<" in text else text

@@ -50,7 +50,7 @@ def read(source: Source) -> Iterator[Piece]:
         yield documents.opening(source, 0, None, book)
     for number, line in _paragraphs(source, lines) if is_wrapped else lines:
         if line.strip():
-            text = documents.encode_text(documents.unescaped(source, line), settings.tokenised)
+            text = documents.encode_text(documents.unescaped(line, settings.tokenised), settings.tokenised)
             yield Piece(number, text, "" if settings.document == "line" else None)
         elif settings.document == "paragraph":
             yield Piece(number + 1, b"", "")

@@ -77,7 +77,7 @@ def _piece(source: Source, line: int, value: Any, name: Any, others: Mapping[str
         value = "\n\n".join(value)
     if not isinstance(value, str):
         return None
-    return documents.whole(source, line, documents.unescaped(source, value), name, others)
+    return documents.whole(source, line, documents.unescaped(value, source.settings.tokenised), name, others)
 
 
 def document(source: Source, line: int, record: dict[str, Any]) -> Iterator[Piece]:
