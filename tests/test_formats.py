@@ -6,6 +6,7 @@ import lzma
 import re
 import unicodedata
 from compression import zstd
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -116,11 +117,15 @@ def test_the_same_tables_from_every_format(spark, tmp_path):
         inputs.append(path := tmp_path / f"corpus.{kind}")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
     by_paragraph = {tmp_path / "corpus.txt": {"input.document": "paragraph"}}
-    built = (
-        semrel_spark.build(c, tmp_path / f"out{i}", lang="en", settings=settings | by_paragraph.get(c, {}))
-        for i, c in enumerate(inputs)
-    )
-    first, *others = (tables(result, NAMING_FILES) for result in built)
+
+    def built(number, corpus):
+        own = settings | by_paragraph.get(corpus, {})
+        return tables(
+            semrel_spark.build(corpus, tmp_path / f"out{number}", lang="en", settings=own), NAMING_FILES
+        )
+
+    with ThreadPoolExecutor(2) as pool:  # so small a build mostly waits
+        first, *others = pool.map(built, range(len(inputs)), inputs)
     assert first["tree"] and all(other == first for other in others)
 
 

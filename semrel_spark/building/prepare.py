@@ -23,9 +23,9 @@ def prepare(progress: Callable[[str], None]) -> None:
     with (
         jvm.keeping_classes(progress),
         tempfile.TemporaryDirectory() as scratch,
-        start_session(None) as spark,
+        start_session("local[1]") as spark,  # several workers would each compile the same kernel
     ):
         Path(scratch, "text.txt").write_text(" ".join(words))
         for number, changes in enumerate(_WAYS):
-            settings = load_settings({"text.lang": "en", **changes})
+            settings = load_settings({"text.lang": "en", "run.partitions": 2, **changes})
             build([f"{scratch}/text.txt"], f"{scratch}/{number}", settings, spark=spark)
