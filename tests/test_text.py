@@ -40,8 +40,8 @@ def test_dotted_abbreviations_are_one_token():
 
 def test_a_mail_address_is_one_token():
     assert (
-        words_of("To jo.smith@mill.org. Ask @jo, 3@ or a.b")
-        == "To jo.smith@mill.org . Ask @ jo , 3 @ or a . b".split()
+        words_of("To jo.smith@mill.org. Ask.@jo.Now cc@al, 3@ or a.b")
+        == "To jo.smith@mill.org . Ask . @ jo . Now cc @ al , 3 @ or a . b".split()
     )
 
 

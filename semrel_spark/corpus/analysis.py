@@ -77,13 +77,12 @@ class _Analyser:
             return spelling[:-1]
         for mark in language.lists.ending_marks:
             stem, _, ending = spelling.rpartition(mark)
-            if len(stem) > 1 and not stem.islower() and ending.islower():
+            if (len(stem) > 1 or stem.isdigit()) and not stem.islower() and ending.islower():
                 return stem
-        is_contraction = spelling.lower() in language.stop_words and spelling[1:] in (
-            spelling[1:].lower(),
-            spelling[1:].upper(),
-        )  # `Who's`, but not `WHO's`
-        if spelling.endswith(language.lists.possessives) and not is_contraction:
+        # `Who's` is a contraction, but `WHO's` is none.
+        if spelling.endswith(language.lists.possessives) and (
+            spelling.lower() not in language.stop_words or (spelling[:2].isupper() and spelling[-1] == "s")
+        ):
             return spelling.rpartition("'")[0] or spelling
         if spelling.lower() in self._dotted and not (
             spelling.isupper() or spelling == self.dictionary.lemma(spelling.lower())

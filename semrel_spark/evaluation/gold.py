@@ -49,10 +49,8 @@ def _under_header(path: Path, *wanted: re.Pattern[str]) -> tuple[list[int], list
 def read_pairs(path: Path) -> list[tuple[str, str, float]]:
     """Two words and a rating: the next column with a number, so that tags may lie between, and ids before."""
     columns, rows = _under_header(path, _WORD, _WORD)
-    numeric = {i for _, row in rows for i, text in enumerate(row) if math.isfinite(_number(text))} - {
-        *columns
-    }
-    columns.append(min(numeric, key=lambda i: (i < max(columns), i), default=2))
+    numeric = {i for _, row in rows for i, text in enumerate(row) if math.isfinite(_number(text))}
+    columns.append(min(numeric - {*columns}, key=lambda i: (i < max(columns), i), default=2))
     pairs = []
     for number, row in rows:
         a, b, rating = (row[i] if i < len(row) else "" for i in columns)

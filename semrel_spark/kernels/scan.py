@@ -15,7 +15,7 @@ HASH_BASE = 0x9E3779B97F4A7C15
 
 _DOT, _COMMA, _PLUS, _SHARP, _LINE_FEED, _SPACE, _SMALL_A = b".,+#\n a"
 _COLON, _SLASH, _SMALL_W, _OPENING, _CLOSING, _AT = b":/w()@"
-_LONGEST_MAILBOX = 64
+_LONGEST_MAILBOX = 100  # bytes, up to the first dot of the domain
 _NOT_IN_ADDRESS, _LONGEST_ADDRESS = tuple(b'"<>[]{}|'), 2000
 
 
@@ -58,11 +58,16 @@ def _abbreviation_end(text: np.ndarray, at: int, classes: np.ndarray) -> int:
 
 @kernel
 def _is_mailbox(text: np.ndarray, at: int, classes: np.ndarray) -> bool:
-    """Whether an `@` and a letter follow, after nothing but dotted words of ASCII."""
+    """Whether the rest of a mail address follows: dotted words of ASCII, an `@`, and a dotted domain."""
+    has_sign = False
     for i in range(at, at + _LONGEST_MAILBOX):
-        if text[i] == _AT:
-            return bool(text[i + 1] < 0x80 and classes[text[i + 1]] >= LETTER)
-        if text[i] >= 0x80 or not (text[i] == _DOT or classes[text[i]] >= JOINER):
+        if text[i] == _AT or text[i] == _DOT:
+            if text[i + 1] >= 0x80 or classes[text[i + 1]] < LETTER:
+                break
+            if has_sign:
+                return bool(text[i] == _DOT)
+            has_sign = text[i] == _AT
+        elif text[i] >= 0x80 or classes[text[i]] < JOINER:
             break
     return False
 

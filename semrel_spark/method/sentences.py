@@ -29,9 +29,8 @@ _CASES = 3  # forms that a word has by letter case alone
 
 
 class Tokens(NamedTuple):
-    forms: (
-        pa.Table
-    )  # distinct, as from `Text.describe`, with their `uses`, and their terms' `variety` of forms
+    # Distinct, as from `Text.describe`, with their `uses`, and their terms' `variety` of forms.
+    forms: pa.Table
     rows: np.ndarray  # each token's row of those
     glued: np.ndarray
     lengths: np.ndarray  # of each hit, which starts in the column REACH

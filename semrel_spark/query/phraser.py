@@ -27,6 +27,14 @@ if TYPE_CHECKING:
 _REMEMBERED = 500_000  # forms
 
 
+def _as_text(value: object) -> str | None:
+    if isinstance(value, str):
+        return value
+    if str(value) not in ("None", "nan", "<NA>"):  # pandas has the last two for None
+        raise UserError(f"A text must be one string, not {value!r}.")
+    return None
+
+
 @dataclass
 class _Phrases:
     """Only the terms that phrases hold are numbered, from 1."""
@@ -106,9 +114,7 @@ class Phraser:
         """
         if isinstance(texts, str):
             raise UserError("`apply` takes a list of texts. For one text, call the phraser itself.")
-        texts = [None if text != text else text for text in texts]  # pandas has NaN for None
-        if wrong := [text for text in texts if not isinstance(text, str | None)]:
-            raise UserError(f"A text must be one string, not {wrong[0]!r}.")
+        texts = [*map(_as_text, texts)]
         encoded = (encode_text(unescaped(text or "", self._tokenised), self._tokenised) for text in texts)
         ids, forms, _, _ = tokenise(
             [*(DOCUMENT_MARK + text for text in encoded), DOCUMENT_MARK],

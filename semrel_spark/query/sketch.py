@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from semrel_spark.corpus.language import CAPITAL_NOUNS, PUNCTUATION, WORD
+from semrel_spark.corpus.language import CAPITAL_NOUNS, WORD
 from semrel_spark.errors import UserError
 from semrel_spark.method import grammar, measures
-from semrel_spark.query import concordance, cql, entries, frequencies, hits, links, subcorpora
+from semrel_spark.query import cql, entries, frequencies, hits, links, subcorpora, wording
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
@@ -28,8 +28,6 @@ LEAST_CLASS = 0.03  # of a word's uses, for a class to be shown
 _STEPS, _MANY_DOCUMENTS = (100_000, 300_000), 20  # the words from which a row needs 2 uses, and 3
 _SIGNIFICANT = 10.83  # the likelihood ratio at p = .001
 _SPELT = 40  # links of a row, among which its commonest form is sought
-_SPELT_WHOLE = 6  # tokens
-_RUNS_ON, _MOST = 2, 0.6  # tokens, and the share of a row's links that must have them
 _APART = 2.0  # logDice: four times as typical
 
 
@@ -219,43 +217,10 @@ def best(rows: pa.Table, n: int | None, relations: int | None = None) -> pa.Tabl
     return rows.filter((ranks < (len(ranks) if n is None else n)) & (places < (relations or len(ranks))))
 
 
-def _run_on(store: Stored, owners: np.ndarray, edges: np.ndarray, step: int) -> np.ndarray:
-    """For each link: how many tokens beyond this edge most links of its row share. They end in a word.
-
-    There are none if the row shares more than _RUNS_ON, as a formula does that would be cut short.
-    """
-    forms = store.text.forms_at(edges[:, None] + step * np.arange(_RUNS_ON + 1))
-    kinds = store.term_index.column("kind").to_numpy()[store.text.term_of[forms]]
-    shared = ~np.logical_or.accumulate(kinds == PUNCTUATION, axis=1)
-    enough, groups = np.maximum(_MOST * np.bincount(owners)[owners], 3), owners
-    for column, own in enumerate(forms.T):
-        _, groups, counts = np.unique(groups << 32 | own, return_inverse=True, return_counts=True)
-        shared[:, column] &= counts[groups] >= enough
-    return np.asarray((np.arange(1, _RUNS_ON + 2) * (shared & (kinds == WORD))).max(axis=1) * ~shared[:, -1])
-
-
 def _forms(store: Stored, counted: Counted, rows: np.ndarray) -> list[str]:
-    """For each row, the commonest text from one word to the other, and on: `Monte Carlo method`."""
     if not len(rows) or not store.may_quote:
         return [""] * len(rows)
-    (starts, ends, partners), owners = counted.links_of(rows, _SPELT)
-    lows, highs = np.minimum(starts, partners), np.maximum(ends, partners + 1)
-    is_cut = highs - lows > _SPELT_WHOLE + ends - starts - 1
-    lows, highs = lows - _run_on(store, owners, lows - 1, -1), highs + _run_on(store, owners, highs, 1)
-    middle = np.where(is_cut, np.where(partners < starts, partners + 1, ends), highs)
-    resumed = np.where(is_cut, np.where(partners < starts, starts, partners), highs)
-    heads, tails = (
-        concordance.spell(store.text, *pair).to_pylist() for pair in ((lows, middle), (resumed, highs))
-    )
-    texts = (
-        head.lstrip() + (f" \u2026 {tail.lstrip()}" if tail else "")
-        for head, tail in zip(heads, tails, strict=True)
-    )
-    counts = Counter(zip(owners.tolist(), texts, strict=True))
-    commonest = dict(
-        sorted(counts, key=lambda pair: ("\u2026" not in pair[1], counts[pair], -len(pair[1]), pair[1]))
-    )
-    return [commonest[owner] for owner in range(len(rows))]
+    return wording.commonest(store, *counted.links_of(rows, _SPELT))
 
 
 def of_word(

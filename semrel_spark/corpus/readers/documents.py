@@ -11,10 +11,8 @@ from semrel_spark.corpus.tokens import running_text, whole_token
 from semrel_spark.corpus.wrapping import unwrap
 
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")
-_INLINE, _BLOCK = (
-    "a|b|i|u|em|strong|span|font|code|img",
-    "br|p|div|hr|li|ul|ol|pre|blockquote|table|tr|td|th|h[1-6]",
-)
+_INLINE = "a|b|i|u|em|strong|span|font|code|img"
+_BLOCK = "br|p|div|hr|li|ul|ol|pre|blockquote|table|tr|td|th|h[1-6]"
 _ATTRIBUTE = r"""\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _TAG = re.compile(rf"</?(?:{_INLINE}|({_BLOCK}))(?:{_ATTRIBUTE})*+\s*/?>", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
