@@ -11,7 +11,7 @@ from semrel_spark.engine import jvm
 from semrel_spark.engine.session import start_session
 from semrel_spark.settings import load_settings
 
-_WAYS: list[dict[str, object]] = [{}, {"preset": "paper"}, {"neighbours.exact_up_to": 0}]
+_WAYS: list[dict[str, object]] = [{"tree.field_size": 10}, {"preset": "paper"}, {"neighbours.exact_up_to": 0}]
 
 
 def prepare(progress: Callable[[str], None]) -> None:
