@@ -17,7 +17,7 @@ from semrel_spark.errors import UserError
 
 _JOIN, _LINE = "\ue000", "\ue001"  # of private use; they stand for no space, and for a printed line's end
 _ROOT = re.compile(r"<!--.*?-->|<([A-Za-z_][\w.:-]*)", re.DOTALL)
-_PROLOGUE = 1 << 14  # characters, in which the first two elements are sought
+_PROLOGUE = 1 << 16  # characters, in which the first two elements are sought
 _RECORDS = "doc document article item entry record page post review row".split()
 _FIELDS = "title author creator date pubDate published updated url link id guid".split()
 _TEI_BLOCKS = (
