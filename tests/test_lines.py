@@ -110,7 +110,7 @@ def test_every_count_leads_to_as_many_lines(result):
     for row in result.frequencies(n=None):
         assert total(row.word) == row.count
     for row in result.frequencies("forms", n=None):
-        assert total(f'"{row.word}"%l') == row.count
+        assert total(f'"{row.word}"') == total(f'"{row.word}"%l') == row.count
     for row in [*result.collocations(n=100), *result.collocations("rex", n=None)]:
         assert total(" ".join(row.words)) == row.count
     for word in [*result.words[:4], *[word for word in result.words if " " in word][:3], "balx", "bamx"]:

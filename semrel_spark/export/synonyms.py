@@ -4,6 +4,7 @@ Rules that a user copies into an accept or a reject list are honoured by every l
 """
 
 from collections import Counter, defaultdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,7 +75,7 @@ class _Terms:
 
     def __init__(self, store: Stored, words: set[int]) -> None:
         self._store, self._language = store, store.term_index.language
-        self.units = harms.units(store, words)
+        self._words = words
         starts, terms = store.entry_terms
         self._term_of = {
             word: int(terms[starts[word]]) for word in words if starts[word + 1] - starts[word] == 1
@@ -87,6 +88,10 @@ class _Terms:
             spelling = self._language.spelling(row["form"].partition("\t")[0])
             self._by_key[spelling][row["term_id"]] += row["count"]
             self._by_term[row["term_id"]][spelling] += row["count"]
+
+    @cached_property
+    def units(self) -> set[int]:
+        return harms.units(self._store, self._words)
 
     def _share(self, spelling: str, word: int) -> float:
         """Of the uses of a spelling, those that are this entry."""
@@ -128,8 +133,10 @@ def _rule(
     rule, a, b = Rule([*dict.fromkeys(sides[0] + sides[1])], []), sides[0][0], sides[1][0]
     if review.rejects(rule):  # through an inflection
         rule = Rule([a, b], [])
-    harm = harms.harm(a, b, is_shadowed=any(map(terms.is_shadowed, ids)), are_units=terms.units >= {*ids})
-    return rule, harms.fault(rule, refused) or (harm if row["kind"] else "")
+    if (fault := harms.fault(rule, refused)) or not row["kind"]:
+        return rule, fault
+    is_shadowed = any(map(terms.is_shadowed, ids))
+    return rule, harms.harm(a, b, is_shadowed=is_shadowed, are_units=terms.units >= {*ids})
 
 
 def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool, stop_words: bool) -> str:

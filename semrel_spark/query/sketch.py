@@ -102,12 +102,10 @@ def hits_of_row(store: Stored, found: Hits, relation: str | None, collocate: str
     linked = links.Linker(store).of(found)
     by_count = np.argsort(-(counts := np.bincount(linked.relations)), kind="stable")
     links.require_relation([linked.names[number] for number in by_count if counts[number]], relation)
-    found = linked.hits(
-        found,
-        np.flatnonzero(linked.relations == linked.names.index(relation) if relation else linked.rows >= 0),
-    )
+    own = np.flatnonzero(linked.relations == linked.names.index(relation) if relation else linked.rows >= 0)
+    found = linked.hits(found, own)
     if collocate is not None:
-        forms, rows = store.text.describe(store.text.forms_at(found.partners))
+        forms, rows = store.text.describe(linked.forms[own])
         if not (
             is_it := np.array(pc.equal(forms["label"], collocate.encode(errors="replace").decode()))
         ).any():
