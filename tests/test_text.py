@@ -278,3 +278,18 @@ def test_a_guess_makes_no_stop_word_and_a_model_has_a_plural():
 )
 def test_a_function_word_that_is_seldom_a_noun_stays_a_stop_word(lang, text):
     assert words(text, lang) == []
+
+
+def test_an_acronym_has_a_plural():
+    assert set(words("see RFC 20, or RFC 21, or other RFCs", "en")) == {"see", "RFC"}
+
+
+def test_forms_that_the_dictionary_lists_under_each_other_are_one_entry():
+    assert set(words("a bacterium, and other bacteria; " * 3 + "bacteria", "en")) == {"bacterium"}
+
+
+def test_a_form_with_common_forms_of_its_own_is_a_lemma():
+    found = lemmas("one kilometre of ten kilometres, or one kilometer; " * 5, "en")
+    assert found["kilometres"] == found["kilometre"] == "kilometre"
+    found = lemmas("on sevřel a ona sevřela; " * 6 + "chce sevřít i svírat", "cs")
+    assert found["sevřel"] == found["sevřít"] == "sevřít"

@@ -17,7 +17,7 @@ from semrel_spark.corpus.language import Language
 from semrel_spark.corpus.spelling import unaccented
 
 INFLECTS = re.compile(r"[^\d.]{3,64}")
-_MODELS = re.compile(r"[A-Z].*\ds")
+_CODES = re.compile(r"[A-Z].*[\dA-Z]s")
 _ENOUGH = 10  # tokens; fewer cannot contradict the dictionary
 _ALL_BUT = 200  # one token in so many
 _UNSUPPORTED = 0.15  # the weight of a lemma that no other form points to; each that does adds up to 1
@@ -49,8 +49,11 @@ class Paradigms:
             if (lemma := dictionary.lemma(word))
         }
 
-    def _takes_articles(self, word: str) -> bool:
-        return word in self._uses and self._uses[word].after_article >= 0.15 * self._counts[word]
+    def _takes_articles(self, word: str, plurals: int = 0) -> bool:
+        """Whether a word is used as a noun. Three uses of its plural show that as well as one article."""
+        return (
+            word in self._uses and self._uses[word].after_article + plurals / 3 >= 0.15 * self._counts[word]
+        )
 
     def _cannot_be(self, word: str, lemma: str) -> bool:
         """Whether the way in which a form is used rules out a lemma."""
@@ -94,27 +97,40 @@ class Paradigms:
     def _total(self, words: list[str]) -> int:
         return sum(self._counts[word] for word in words)
 
+    def _break_circles(self) -> None:
+        """`bacteria` and `bacterium` are listed as forms of each other. Their endings decide."""
+        for word, lemma in self.lemmas.items():
+            if word != lemma and self.lemmas.get(lemma) == word:
+                best = max((self._dictionary.guesses(own).get(own, 0), own) for own in (word, lemma))[1]
+                self.lemmas[best] = best
+
+    def _looks_like_a_lemma(self, word: str, lemma: str, forms: list[str]) -> bool:
+        """Whether a form of `lemma` is a word in its own right, by the `forms` that are listed under it."""
+        infinitives, total = self._language.lists.infinitives, self._total(forms)
+        if word.endswith(lemma) or lemma.endswith(word):
+            return True
+        if not self._is_near(lemma) and total < _ENOUGH:
+            return False
+        if self._language.code == "en":
+            return f"{word}s" in forms and self._takes_articles(word, self._counts[f"{word}s"])
+        inflects = total >= max(self._counts[word] / 3, _ENOUGH) or (len(forms) > 1 and self._is_near(lemma))
+        return word.endswith(infinitives) or (inflects and not lemma.endswith(infinitives))
+
     def _free_lemmas(self) -> None:
         """A form with forms of its own may be a lemma itself.
 
         `opera` is, because `operas` is commoner than all the other forms of `opus`. `meeting` is, because it
-        has a plural and follows articles. `porodit` is, because it only adds a prefix to `rodit`. `čepička`
-        is, because it has several forms, and `čepice` is no verb of which it could be a participle.
+        has a plural and follows articles. `porodit` is, because it is an infinitive. `čepička` is, because it
+        inflects, and `čepice` is no verb of which it could be a participle.
         """
-        families, freed, infinitives = self._families(), [], self._language.lists.infinitives
+        families, freed = self._families(), []
         for word, forms in families.items():
             if (lemma := self.lemmas.get(word, word)) == word:
                 continue
-            if word.endswith(lemma) or lemma.endswith(word):
+            rivals = self._total(families[lemma]) - self._counts[word] + self._counts.get(lemma, 0)
+            prevails = self._is_near(lemma) and self._total(forms) > rivals
+            if prevails or self._looks_like_a_lemma(word, lemma, forms):
                 freed.append(word)
-            elif self._is_near(lemma):
-                rivals = self._total(families[lemma]) - self._counts[word] + self._counts.get(lemma, 0)
-                if self._language.code == "en":
-                    is_noun = f"{word}s" in forms and self._takes_articles(word)
-                else:
-                    is_noun = len(forms) > 1 and not lemma.endswith(infinitives)
-                if is_noun or word.endswith(infinitives) or self._total(forms) > rivals:
-                    freed.append(word)
         self.lemmas.update((word, word) for word in freed)
 
     def _follow_participles(self) -> None:
@@ -262,10 +278,10 @@ class Paradigms:
                 if len(changes) == 1 and any(map(str.isascii, changes[0])):
                     self.lemmas[word] = self.lemmas[usual]
 
-    def _join_plurals_of_models(self) -> None:
-        """`B-29s` counts with `B-29`. No other word with a digit inflects."""
-        for word in filter(_MODELS.fullmatch, self._counts) if self._language.code == "en" else ():
-            if self._counts.get(word[:-1], 0) > self._counts[word]:
+    def _join_plurals_of_codes(self) -> None:
+        """`B-29s` counts with `B-29`, and `CEOs` with `CEO`. No other word with a digit inflects."""
+        for word in filter(_CODES.fullmatch, self._counts) if self._language.code == "en" else ():
+            if self._counts.get(word[:-1], 0) >= self._counts[word] / 5:
                 self.lemmas[word] = word[:-1]
 
     def _take_off_pronouns(self) -> None:
@@ -300,6 +316,7 @@ class Paradigms:
     def check(self) -> dict[str, str]:
         """The lemma of each word that has one."""
         self._rule_out()
+        self._break_circles()
         self._free_lemmas()
         self._follow_participles()
         self._take_off_pronouns()
@@ -310,7 +327,7 @@ class Paradigms:
             if word not in self.lemmas and self._may_inflect(word) and INFLECTS.fullmatch(word)
         ]
         self._join_misaccented(unlisted)
-        self._join_plurals_of_models()
+        self._join_plurals_of_codes()
         self._guess([word for word in unlisted if word not in self.lemmas])
         self._drop_ghosts()
         chosen = readings.choose(self._uses, self._dictionary.lemma, self._language.code)
