@@ -375,3 +375,47 @@ def test_a_dry_run_shows_the_text_and_doubts_the_language(cli, tmp_path, speeche
     _, out, errors = cli("run", path, "--lang", "de", "--dry-run")
     assert text[:30] in out and "looks like en, not de" in errors
     assert not cli("run", path, "--lang", "en", "--dry-run")[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "text\r\nyes, indeed\r\nno; never\r\n", ["yes , indeed", "no ; never"]),
+        ("a.txt", "caf&eacute; isn&rsquo;t x&copy=2", ["café isn\u2019t x&copy = 2"]),
+        (
+            "a.jsonl",
+            '{"text": NaN}\n{"text": ["hi there", "how are you", "bye"]}',
+            ["hi there how are you bye"],
+        ),
+        ("a.xml", "<body>Lead<h2>Head</h2><ul><li>fig</li><li>pear</li></ul></body>", ["Lead Head fig pear"]),
+        ("a.xml", "<document><article>one</article><article>two</article></document>", ["one", "two"]),
+        ("a.xml", "<all><DOC><DOCNO>7</DOCNO><TEXT><![CDATA[<b>one</b>]]></TEXT></DOC></all>", ["one"]),
+        ("a.xml", "<rss><item><description>A</description><encoded>A b</encoded></item></rss>", ["A b"]),
+        ("a.html", "<BODY>" + "<P>word" * 3100, [" ".join(["word"] * 3100)]),
+        ("a.html", "<svg>" + "<path/>" * 3100 + "</svg><p>word</p>", ["word"]),
+        (
+            "a.xhtml",
+            '<html xmlns="http://www.w3.org/1999/xhtml"><script src="a"/><p>word</p></html>',
+            ["word"],
+        ),
+        ("a.vert", "\x1b[1mone\x1b[0m\ntwo\n", ["one two"]),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_no_text_is_lost_or_glued(tmp_path, name, content, expected):
+    assert read(tmp_path / name, content) == expected
+
+
+def test_a_cell_that_holds_the_name_of_the_column_is_no_header(tmp_path):
+    with pytest.raises(UserError, match="no header row names"):
+        read(tmp_path / "chat.csv", "id,type,content\n0,text,Hello\n1,text,Bye\n")
+
+
+def test_a_text_inside_a_doc_has_its_attributes(tmp_path):
+    content = '<doc id="d" year="1900">\n<text genre="tale">\nword\n</text>\n</doc>\n'
+    assert metadata(tmp_path / "a.vert", content)[-1] == {"year": "1900", "genre": "tale"}
+
+
+def test_text_after_a_book_without_its_licence_is_read(tmp_path):
+    book = "*** START OF THE PROJECT GUTENBERG EBOOK X ***\nTale.\n*** END OF THE PROJECT GUTENBERG EBOOK X ***\n"
+    assert " ".join(read(tmp_path / "a.txt", book + "More.\n" * 200)).count("More") == 200

@@ -4,15 +4,17 @@ import csv
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
 
 from semrel_spark.corpus.readers import records
 from semrel_spark.corpus.readers.skipping import MISREAD
 from semrel_spark.corpus.readers.source import MAX_LINE, Piece, Source
 from semrel_spark.errors import UserError
+from semrel_spark.settings import InputSettings
 
 _TITLE_LINES = 20
+_NO_DELIMITER = "\0"  # of a single column, whose commas a spreadsheet need not quote
 _QUOTE_ADVICE = "If quotation marks in this file are plain text, set input.quoted=false."
 _ESCAPE = re.compile(r'\\([\\"])')
 
@@ -42,23 +44,33 @@ class _Lines:
         return True
 
 
+def _rows(lines: Iterable[str], delimiter: str, settings: InputSettings, *, strict: bool = False) -> Any:
+    quoting = csv.QUOTE_MINIMAL if settings.quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict)  # type: ignore[arg-type]
+
+
 def _find_header(source: Source, head: list[str]) -> tuple[list[str], str, int]:
     """The column names, the delimiter, and how many lines come before the first record."""
     settings = source.settings
     delimiters = settings.delimiter or ("\t,;" if source.file.format == "tsv" else ",;\t")
-    quoting = csv.QUOTE_MINIMAL if settings.quoted else csv.QUOTE_NONE
-    found, headers = [], []
+    found, headers, full = [], [], set[tuple[str, int]]()
     for skipped, delimiter in itertools.product(range(min(len(head), _TITLE_LINES)), delimiters):
-        rows = csv.reader(head[skipped:], delimiter=delimiter, quoting=quoting)  # type: ignore[arg-type]
+        rows = _rows(head[skipped:], delimiter, settings)
         found.append((names := next(rows), delimiter, skipped + rows.line_num))
-        if not settings.column.isdecimal() and records.find_field(names, settings.column):
+        is_data = (delimiter, len(names)) in full  # only a title may stand above the header
+        if not (is_data or settings.column.isdecimal()) and records.find_field(names, settings.column):
             headers.append(found[-1])
+        if len(names) > 1 and all(name and name[0] != " " for name in names[1:]):
+            full.add((delimiter, len(names)))
     if headers:  # a title such as `Text;;` leaves the other cells empty
-        return next((own for own in headers[:2] if len(own[0]) == 1 or any(own[0][1:])), headers[0])
+        names, delimiter, before = next(
+            (own for own in headers[:2] if len(own[0]) == 1 or any(own[0][1:])), headers[0]
+        )
+        return names, delimiter if len(names) > 1 else settings.delimiter or _NO_DELIMITER, before
     first = next(filter(str.strip, head)).strip()
 
     def is_regular(delimiter: str) -> bool:
-        rows = csv.reader(head[:_TITLE_LINES], delimiter=delimiter, quoting=quoting)  # type: ignore[arg-type]
+        rows = _rows(head[:_TITLE_LINES], delimiter, settings)
         return len(widths := {len(row) for row in rows if row}) == 1 and widths != {1}
 
     # Prose has commas of its own, so another mark that every row has as often comes first.
@@ -80,9 +92,9 @@ def read(source: Source) -> Iterator[Piece]:
         if names.count(name) > 1:
             raise UserError(f"{source.file.uri}: two columns are named {name!r}. Rename one.")
     quoted = source.settings.quoted
-    lines = _Lines(itertools.islice((line for _, line in source.lines(keep_rejected=True)), number, None))
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    rows = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=True)  # type: ignore[arg-type]
+    lines = _Lines(line for _, line in source.lines(keep_rejected=True))
+    list(itertools.islice(lines, number))  # now, so that a bad byte in a title costs no record
+    rows = _rows(lines, delimiter, source.settings, strict=True)
     while True:
         lines.record, listed, before = [], len(source.skipped), source.bad.total()
         line = max(source.line_count, number) + 1

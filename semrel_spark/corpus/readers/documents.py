@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from html.entities import html5
 from typing import Any
 
 from semrel_spark.corpus.readers import gutenberg
@@ -10,11 +11,11 @@ from semrel_spark.corpus.readers.source import Piece, Source
 from semrel_spark.corpus.tokens import running_text, whole_token
 from semrel_spark.corpus.wrapping import unwrap
 
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-fA-F]{1,6});")
-_INLINE = "a|b|i|u|em|strong|span|font|code|img"
-_BLOCK = "br|p|div|hr|li|ul|ol|pre|blockquote|table|tr|td|th|h[1-6]"
+_ENTITY = re.compile(r"&(#\d{1,7};|#x[\da-fA-F]{1,6};|\w{2,32};)")
+_INLINE = "a|b|i|u|em|strong|span|font|code|img|small|sub|sup"
+HTML_BLOCKS = "br p div hr li ul ol pre blockquote table tr td th h1 h2 h3 h4 h5 h6".split()
 _ATTRIBUTE = r"""\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
-_TAG = re.compile(rf"</?(?:{_INLINE}|({_BLOCK}))(?:{_ATTRIBUTE})*+\s*/?>", re.IGNORECASE)
+_TAG = re.compile(rf"</?(?:{_INLINE}|({'|'.join(HTML_BLOCKS)}))(?:{_ATTRIBUTE})*+\s*/?>", re.IGNORECASE)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_VALUE = 1000  # characters; more is a text in its own right
 
@@ -42,13 +43,25 @@ def opening(source: Source, line: int, name: Any = None, fields: Mapping[str, An
     return Piece(line, b"", "" if name is None else _encodable(str(name)), kept)
 
 
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[1], entity[0])
+
+
+def without_entities(text: str) -> str:
+    """Only whole ones are read: `html.unescape` would also find one in `a.php?x=1&copy=2`."""
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
 def unescaped(text: str, tokenised: bool) -> str:
     """For formats without markup. Forums leave `&amp;` and `<br>` in them, and terminals colours."""
     if tokenised:
         return text
-    text = _COLOUR.sub("", text) if "\x1b" in text else text
     text = _TAG.sub(lambda found: "\n" if found[1] else "", text) if "<" in text else text
-    return _ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
+    return without_entities(without_colours(text))
 
 
 def encode_text(text: str, tokenised: bool) -> bytes:

@@ -11,6 +11,7 @@ _HEADER = re.compile(
 )
 _LONGEST_HEADER = 1000  # lines
 _LAST_WORDS = "about new eBooks."  # of the licence
+_LONGEST_GAP = 100  # lines of the licence without the name
 _FIELD = re.compile(r"(Title|Author|Release [Dd]ate): *([^\[\n]*)")
 
 
@@ -30,13 +31,17 @@ def header(head: list[str]) -> dict[str, str] | None:
 def body(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The numbered lines of books and other texts, end to end, without the books' headers and licences."""
     is_book = is_licence = False
-    held: list[tuple[int, str]] = []  # lines that were a header if a book starts after them
+    held: list[tuple[int, str]] = []  # lines that may yet prove to be a header, or part of a licence
     for number, line in lines:
         if _END.match(line) if is_book else _START.match(line):
             is_book, is_licence, held = not is_book, is_book, []
             yield number, "\n"
         elif is_licence:
             is_licence = not line.rstrip().endswith(_LAST_WORDS)
+            held = [*held, (number, line)] if is_licence and _NAME not in line.upper() else []
+            if len(held) > _LONGEST_GAP:
+                yield from held
+                is_licence, held = False, []
         else:
             opens = not is_book and _HEADER.match(line)
             if len(held) > _LONGEST_HEADER or (opens and held and _FIELD.match(held[0][1])):
@@ -46,4 +51,4 @@ def body(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
                 held.append((number, line))
             else:
                 yield number, line
-    yield from held
+    yield from () if is_licence else held

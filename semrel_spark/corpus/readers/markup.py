@@ -19,12 +19,13 @@ _JOIN, _LINE = "\ue000", "\ue001"  # of private use; they stand for no space, an
 _ROOT = re.compile(r"<!--.*?-->|<([A-Za-z_][\w.:-]*)", re.DOTALL)
 _PROLOGUE = 1 << 16  # characters, in which the first two elements are sought
 _RECORDS = "doc document article item entry record page post review row".split()
-_FIELDS = "title author creator date pubDate published updated url link id guid".split()
+_FIELDS = "title author creator date pubDate published updated url link id guid docno category".split()
+_BLOCKS = (*documents.HTML_BLOCKS, "para", "paragraph", "head", "heading", "title", "section", "sec")
 _TEI_BLOCKS = (
-    "p head l lg ab u sp item cell row div trailer label byline dateline salute signed stage".split()
+    "p head l lg ab u sp item cell row div trailer label byline dateline salute signed stage castItem".split()
 )
 _TEI_LEFT_OUT = "teiHeader note fw del figDesc desc speaker rdg facsimile standOff linkGrp".split()
-_TEI_APART = "s forename surname roleName addName nameLink".split()
+_TEI_APART = "s forename surname roleName addName nameLink q quote".split()
 _FEEDS = ("rss", "feed", "RDF")  # whose texts are HTML
 _TEI_FIELDS = {
     "title": ".//{*}titleStmt/{*}title",
@@ -36,6 +37,10 @@ SAFELY = {"resolve_entities": "internal", "no_network": True, "remove_comments":
 
 def _any(names: list[str]) -> list[str]:
     return [f"{{*}}{name}" for name in names]
+
+
+def _any_case(names: list[str]) -> list[str]:
+    return [*{own for name in names for own in (name, name.capitalize(), name.upper())}]
 
 
 def _field(element: Any) -> str:
@@ -97,22 +102,22 @@ def _generic(element: Any) -> tuple[str, dict[str, Any]]:
     """An element is a paragraph, unless it stands inside running text. A few names mark metadata."""
     fields = {etree.QName(name).localname: value for name, value in element.attrib.items()}
     if not (element.text or "").strip():
-        for child in list(element.iterchildren(*_any(_FIELDS))):
+        for child in list(element.iterchildren(*_any(_any_case(_FIELDS)))):
             fields[name := etree.QName(child).localname] = _field(child)
-            if name != "title":
+            if name.lower() != "title":
                 child.clear(keep_tail=True)
     for running in element.xpath("descendant-or-self::*[* and text()[normalize-space()]]"):
-        _flatten(running, ("br", "p"))
+        _flatten(running, _BLOCKS)
     return _text(element), fields
 
 
 def _outermost(stream: Any, names: list[str]) -> Iterator[Any]:
     """The elements with these names, and then the root with what is left. Each is freed after its use."""
-    parsed = etree.iterparse(stream, tag=_any(names), **SAFELY)
+    parsed = etree.iterparse(stream, tag=(tags := _any(names)), **SAFELY)
     for _, element in parsed:
-        if (parent := element.getparent()) is not None and next(
-            element.iterancestors(*_any(names)), None
-        ) is None:
+        parent, outer = element.getparent(), next(element.iterancestors(*tags), None)
+        # The root may have such a name too: `<document><article>`.
+        if parent is not None and (outer is None or parent.getparent() is None):
             yield element
             element.clear(keep_tail=True)
             if (
@@ -124,7 +129,14 @@ def _outermost(stream: Any, names: list[str]) -> Iterator[Any]:
     yield parsed.root
 
 
+def _of_record(element: Any) -> tuple[str, dict[str, Any]]:
+    text, fields = _generic(element)
+    return documents.unescaped(text, tokenised=False), fields
+
+
 def _of_feed(element: Any) -> tuple[str, dict[str, Any]]:
+    if element.findtext("{*}encoded") or element.findtext("{*}content"):  # the whole text, beside its summary
+        etree.strip_elements(element, "{*}description", "{*}summary", with_tail=False)
     markup, fields = _generic(element)
     page = markup.replace("\n", "<p>").encode()
     return web.page(page, "text/html; charset=utf-8", "utf-8", main=False)[0], fields
@@ -134,9 +146,9 @@ def _documents(source: Source, stream: Any, root: str, is_tei: bool) -> Iterator
     if root == "mediawiki":
         yield from mediawiki.articles(source, _outermost(stream, ["page", "siteinfo"]))
         return
-    extract = partial(_tei, source.coordinators) if is_tei else _of_feed if root in _FEEDS else _generic
+    extract = partial(_tei, source.coordinators) if is_tei else _of_feed if root in _FEEDS else _of_record
     has_text = False
-    for element in _outermost(stream, ["TEI", "TEI.2"] if is_tei else _RECORDS):
+    for element in _outermost(stream, ["TEI", "TEI.2"] if is_tei else _any_case(_RECORDS)):
         source.line_count += 1
         try:
             text, fields = extract(element)

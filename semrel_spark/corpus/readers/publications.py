@@ -25,10 +25,8 @@ _NUMBER = re.compile(r"\d+|^[ivx]{1,5}$")
 _AFTER_WORD = re.compile(r"\d(?<=[^\W\d_]{3}\d)")
 _EDGE, _NEAR, _RECURS = 3, 4, 3  # lines of a page, pages on each side, and pages among those
 _WORD_MARKS = {"p": "\n", "br": "\n", "cr": "\n", "tab": " ", "ptab": " ", "noBreakHyphen": "-"}
-# To an HTML parser, XHTML's <title/> or <audio/> would swallow the rest of the page.
-_SELF_CLOSED = re.compile(rb"<(?!br\b)([a-z][\w:]*)\b([^<>]*)/>")
 _MARKER = re.compile(
-    rb"""<(a|span)\s[^<>]*\b(?:epub:type|role)=["'][^"'<>]*(?:noteref|pagebreak)[^<>]*>[^<>]*</\1>"""
+    rb"""<(a|span)\s[^<>]*\b(?:epub:type|role)=["'][^"'<>]*(?:noteref|pagebreak)[^<>]*(?<!/)>[^<>]*</\1>"""
 )
 
 
@@ -37,6 +35,8 @@ def _reader(extract: Callable[[Source], _Document]) -> Callable[[Source], Iterat
     def read(source: Source) -> Iterator[Piece]:
         try:
             text, fields = extract(source)
+            if not text.strip():
+                raise Unreadable("it has no text of its own; it may hold only pictures or other files.")
         except Unreadable as reason:
             source.reject(0, str(reason), STRAY)
         except (zipfile.BadZipFile, zlib.error, SyntaxError, KeyError, ValueError, RuntimeError) as error:
@@ -179,6 +179,5 @@ def read_epub(source: Source) -> _Document:
             content = read(
                 posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(item.get("href"))))
             )
-            content = _MARKER.sub(b"", _SELF_CLOSED.sub(rb"<\1\2></\1>", content))
-            chapters.append(web.page(content, None, "utf-8", main=False)[0])
+            chapters.append(web.page(_MARKER.sub(b"", content), None, "utf-8", main=False)[0])
     return "\n".join(chapters), _dublin_core(package, "date")

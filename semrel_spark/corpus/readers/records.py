@@ -61,9 +61,8 @@ def _are_paragraphs(items: list[str]) -> bool:
     """A token may hold a space, as `New York` does, but few do."""
     spaces = sum(item.strip().count(" ") for item in items) / len(items)
     is_sentence = any(" " in item and item.rstrip().endswith((".", "!", "?")) for item in items)
-    are_lines = len(items) > 1 and all(item[:1].isupper() for item in items)
     return (
-        spaces >= (0.5 if is_sentence else 1 if are_lines else 1.5)
+        spaces >= (0.5 if is_sentence else 1)
         or sum(map(len, items)) > 25 * len(items)
         or any(item[:1].isalpha() and item.endswith(_WIDE_STOPS) for item in items)
     )
@@ -95,7 +94,7 @@ def document(source: Source, line: int, record: dict[str, Any]) -> Iterator[Piec
     elif not all(passes(record[key(name)], accepted) for name, accepted in settings.where.items()):
         source.passed_over["filtered_rows"] += 1
         yield Piece(line, b"")  # so that a look at the first record need not find one that passes
-    elif (value := record.pop(key(settings.column))) in (None, "", []):
+    elif (value := record.pop(key(settings.column))) in (None, "", []) or value != value:  # NaN, from pandas
         source.passed_over["empty_rows"] += 1
     else:
         name = record.pop(found) if (found := key(settings.id_column)) else None

@@ -138,9 +138,7 @@ class Source:
                 raise explain(error, f"Cannot read {self.file.uri}") from None
             raise UserError(f"{self.file.uri} {DAMAGED}: {error}") from None
         except UnicodeError as error:
-            raise UserError(
-                f"{self.file.uri} is not {self.settings.encoding}: {error}. Check --encoding."
-            ) from None
+            raise UserError(f"{self.file.uri} is cut short, or needs --encoding: {error}.") from None
 
     def content(self) -> bytes:
         """The whole file, for a format that has one document in each."""
@@ -258,7 +256,8 @@ def _first(lines: Lines, enough: int = _HEAD) -> list[tuple[int, str]]:
 def undecodable(byte: int, encoding: str) -> str:
     return (
         f"byte 0x{byte:02X} is not {encoding}. Name the file's code page with --encoding, such as "
-        "windows-1252, windows-1250, iso-8859-2 or windows-1256."
+        "windows-1252, windows-1250 or windows-1256. That holds for all files, so if others are UTF-8, "
+        "convert this one instead."
     )
 
 

@@ -1,7 +1,6 @@
 """The vertical format of Manatee and CWB: a token on each line, and structure in XML-like tags."""
 
 import functools
-import html
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,7 +13,6 @@ from semrel_spark.settings import InputSettings
 _STRUCTURE = re.compile(r"\s*(?:<(/?)([A-Za-z_][\w.:-]*)( [^\t]*)?/?>|<[?!][^\t]*>)\s*")
 _ATTRIBUTE = re.compile(r"""([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _DECLARATION = re.compile(r"\s*<!--\s*#vrt positional-attributes:(.*?)-->")
-_REFERENCE = re.compile(r"&(#\d+|#x[\da-fA-F]+|\w+);")
 _DOCUMENTS = ("doc", "text", "speech")
 _BREAKS = ("p", "s", "head", "sentence", "paragraph")
 _NO_VALUE = re.compile(r"[-_|]?|<unknown>|__UNDEF__|@\w+@")
@@ -31,10 +29,6 @@ def _named(names: list[str]) -> _Columns:
     choices = ("word",), ("lemma", "lempos"), ("tag", "pos", "upos", "msd")
     word, lemma, tag = (next((names.index(n) for n in own if n in names), -1) for own in choices)
     return _Columns(max(word, 0), lemma, tag)
-
-
-def _decoded(text: str) -> str:
-    return _REFERENCE.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
 
 
 def _columns(head: list[str], rows: list[list[str]], settings: InputSettings) -> _Columns:
@@ -69,24 +63,29 @@ def read(source: Source) -> Iterator[Piece]:
     def value(fields: list[str], column: int) -> str:
         if not 0 <= column < len(fields) or _NO_VALUE.fullmatch(fields[column]):
             return ""
-        return _decoded(fields[column])
+        return documents.without_entities(fields[column])
 
     @functools.lru_cache(maxsize=1 << 17)  # most lines have been seen before
     def token(line: str) -> bytes | None:
-        fields = line.strip(" \n").split(separator)
+        fields = documents.without_colours(line).strip(" \n").split(separator)
         if word >= len(fields):
             return None
         own = value(fields, lemma).strip("|").partition("|")[0]  # the first of a set: `|se|såg|`
         own = _WORD_CLASS.sub("", own) if has_class else own
-        return whole_token.__wrapped__(_decoded(fields[word]), own, value(fields, tag))
+        return whole_token.__wrapped__(documents.without_entities(fields[word]), own, value(fields, tag))
 
-    space = b" "
+    space, outer = b" ", dict[str, str]()  # the attributes of a `<doc>` that has no token yet
     for number, line in lines:
         if line[0] in "< \t" and (structure := _STRUCTURE.fullmatch(line)):
             name = (structure[2] or "").lower()
             if name in _DOCUMENTS:
-                fields = {key: _decoded(a or b) for key, a, b in _ATTRIBUTE.findall(structure[3] or "")}
-                yield documents.opening(source, number, fields.pop("id", None), fields)
+                fields = {
+                    key: documents.without_entities(a or b)
+                    for key, a, b in _ATTRIBUTE.findall(structure[3] or "")
+                }
+                outer = {} if structure[1] else outer | fields
+                others = {key: own for key, own in outer.items() if key != "id"}
+                yield documents.opening(source, number, outer.get("id"), others)
             elif name in _BREAKS:
                 yield Piece(number, b"\n")
             elif name == "g":
@@ -97,4 +96,4 @@ def read(source: Source) -> Iterator[Piece]:
             source.reject(number, f"the word should be in column {word + 1}. Check input.vertical_columns.")
         else:
             yield Piece(number, space + text)
-            space = b" "
+            space, outer = b" ", {}

@@ -14,7 +14,10 @@ from semrel_spark.corpus.readers.source import MAX_LINE, Piece, Source, undecoda
 _LARGEST = MAX_LINE // 8  # bytes of a page in a crawl
 _DEEPEST = 3000  # the parser's time grows with the square of the depth
 # How the tags begin that need no end tag.
-_FLAT = np.frombuffer(b"brimp>p litdtrthhrmeinopdddtwbsoar!-!D!d![?x", "<u2")
+_FLAT = np.frombuffer(b"brimp>p litdtrthhrmeinopdddtwbsoar!-!d![?x", "<u2")
+# To an HTML parser, XHTML's <title/> or <audio/> would swallow the rest of the page.
+_SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:]*+)([^<>]*)/>")
+_XHTML = "http://www.w3.org/1999/xhtml"
 # A raised number is no part of the word before it, as the letters of `19th` are.
 _NOTE_MARK = re.compile(r"<sup\b(?=[^<>]{0,300}>(?:\s?<[^<>]{0,300}>){0,3}\s?\d)")
 _FIELDS = {
@@ -35,26 +38,29 @@ class Unreadable(Exception):
     """A document that is left out. The message says why."""
 
 
-def _check_depth(content: bytes) -> None:
-    data = np.frombuffer(content, np.uint8)
-    if len(starts := np.flatnonzero(data[:-3] == ord("<")) + 1) > _DEEPEST:
-        closing = data[starts] == ord("/")
-        names = data[starts + closing] | data[starts + closing + 1].astype(np.uint16) << 8
-        depths = np.cumsum(np.where(closing, -1, 1) * ~np.isin(names, _FLAT))
-        if (depths - np.minimum.accumulate(depths)).max() > _DEEPEST:
-            raise Unreadable(f"its tags are nested over {_DEEPEST:,} deep.")
+def _is_too_deep(html: str) -> bool:
+    if html.count("<") <= _DEEPEST:
+        return False
+    data = np.frombuffer(html.encode().lower(), np.uint8)
+    starts = np.flatnonzero(data[:-3] == ord("<")) + 1
+    closing = data[starts] == ord("/")
+    names = data[starts + closing] | data[starts + closing + 1].astype(np.uint16) << 8
+    depths = np.cumsum(np.where(closing, -1, 1) * ~np.isin(names, _FLAT))
+    return bool((depths - np.minimum.accumulate(depths)).max() > _DEEPEST)
 
 
 def _decode(content: bytes, content_type: str | None, default: str) -> str:
     declared = read_bom(content)[0] or http_content_type_encoding(content_type)
-    encoding = declared or html_body_declared_encoding(content) or default
+    encoding = (declared := declared or html_body_declared_encoding(content)) or default
     text = to_unicode(content, encoding).removeprefix("\ufeff")
     if "\ufffd" in text:
         try:
             content.decode(encoding)
         except UnicodeDecodeError as error:
             if error.end < len(content):  # a crawler may cut a page in the middle of a character
-                raise Unreadable(undecodable(content[error.start], encoding)) from None
+                byte = content[error.start]
+                against = f"byte 0x{byte:02X} is not {encoding}, as the page says it is."
+                raise Unreadable(against if declared else undecodable(byte, encoding)) from None
     return text
 
 
@@ -65,8 +71,10 @@ def page(
     from resiliparse.extract.html2text import extract_plain_text
     from resiliparse.parse.html import HTMLTree
 
-    _check_depth(content)
     html = _decode(content, content_type, encoding)
+    needs_ends = not main or _XHTML in html[:1000] or _is_too_deep(html)
+    if needs_ends and _is_too_deep(html := _SELF_CLOSED.sub(r"<\1\2></\1>", html)):
+        raise Unreadable(f"its tags are nested over {_DEEPEST:,} deep.")
     tree = HTMLTree.parse(_NOTE_MARK.sub(" <sup", html) if "<sup" in html else html)
     tags = tree.head.query_selector_all(_META) if tree.head else ()
     given = {(tag.getattr("name") or tag.getattr("property") or "").lower(): tag["content"] for tag in tags}
