@@ -14,10 +14,11 @@ from semrel_spark.errors import UserError
 from semrel_spark.store import files
 
 MAX_BLOCKS = 1 << 15  # of one shuffle
+_LARGEST = 10**15  # sums of such numbers still fit in 64 bits
 
-Count = Annotated[int, Field(ge=1)]
+Count = Annotated[int, Field(ge=1, le=_LARGEST)]
 Auto = Literal["auto"]
-Threshold = Count | Annotated[float, Field(ge=1)] | Auto  # a fraction: see `method.thresholds`
+Threshold = Count | Annotated[float, Field(ge=1, le=_LARGEST)] | Auto  # a fraction: see `method.thresholds`
 Share = Annotated[float, Field(ge=0, le=1)]
 PhraseLength = Annotated[int, Field(ge=2, le=20)]
 

@@ -146,17 +146,24 @@ def test_only_what_changed_is_redone(reruns, tmp_path):
 
     repeated = [*random_corpus(2, documents=2), "pax vox " * 30, "bamx " + "pax vox " * 30]
     added = write_jsonl(reruns.corpus / "3.jsonl", repeated)
+    assert reruns.run().stages["corpus"].facts.bytes_read == added.stat().st_size
     (reruns.corpus / "1.jsonl").unlink()
     (reruns.out / "notes.txt").write_text("mine")
     updated = reruns.run({"run.keep_runs": 1})
-    assert updated.stages["corpus"].facts.bytes_read == added.stat().st_size
-    assert tables(updated) == tables(reruns.run(out=tmp_path / "fresh"))
+    assert tables(updated) == tables(fresh := reruns.run(out=tmp_path / "fresh"))
+    assert updated.stages["corpus"].facts.stream_size == fresh.stages["corpus"].facts.stream_size
     assert (
         len(os.listdir(reruns.out / "stages")) == len(updated.stages) and (reruns.out / "notes.txt").exists()
     )
 
-    reruns.run({"run.keep_tokens": False})
-    assert os.listdir(reruns.out / "tokens") == []
+    (reruns.corpus / "notes.doc").write_text("of no known format")
+    for _ in range(2):
+        idle = reruns.run({"run.keep_tokens": False})
+    assert idle.manifest["run"] == updated.manifest["run"] and idle.manifest["inputs"]["passed_over"] == 1
+    assert os.listdir(reruns.out / "tokens") == [] and not list(reruns.out.glob("stages/*/maps"))
+    for query in (idle.lines, idle.sketch):
+        with pytest.raises(UserError, match="built with run.keep_tokens=false"):
+            query(idle.words[0])
     shutil.move(reruns.out, tmp_path / "moved")
     assert semrel_spark.load(tmp_path / "moved").words == semrel_spark.load(tmp_path / "fresh").words
 
@@ -210,7 +217,7 @@ def test_a_limit_on_change_stops_publishing(reruns, cli):
     first = reruns.run()
     reruns.add(3)
     with pytest.raises(SemrelError, match=r"Not published.*--new-run (\S+)`") as stopped:
-        reruns.run({"run.max_change": 0.001})
+        reruns.run({"run.max_change": 0.001, "run.keep_runs": 1})
     assert semrel_spark.load(reruns.out).manifest == first.manifest
     status, out, _ = cli(
         "diff", reruns.out, reruns.out, "--new-run", str(stopped.value).split("--new-run ")[1].split("`")[0]
@@ -333,3 +340,12 @@ def test_a_result_of_an_earlier_release_opens_whole(folder, tmp_path):
     if result.manifest["format_version"] > 1:
         assert result.lines("cat", near="garden", where={"year": 2001}) and result.sketch("cat")
         assert result.relations()
+
+
+def test_of_equal_documents_the_first_is_quoted_after_a_rerun_too(reruns, tmp_path):
+    settings = {"text.drop_duplicates": False}
+    for name in ("0", "z"):
+        (reruns.corpus / f"{name}.txt").write_text(f"w{name}x pax vox " * 30)
+    reruns.run(settings)
+    shutil.copy(reruns.corpus / "z.txt", reruns.corpus / "m.txt")
+    assert tables(reruns.run(settings)) == tables(reruns.run(settings, tmp_path / "fresh"))

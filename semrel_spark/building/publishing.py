@@ -8,14 +8,13 @@ import re
 from pyarrow import fs
 
 from semrel_spark.building.leases import others_running
-from semrel_spark.corpus.stream import BATCH_RECORD
+from semrel_spark.building.workspace import TOKEN_AIDS, record_of
 from semrel_spark.errors import Damaged, TemporaryError, UserError, explain
 from semrel_spark.settings import RunSettings
 from semrel_spark.store import files
 from semrel_spark.store.checksums import record_if_intact, write_record
 from semrel_spark.store.manifest import FOLDER_TAG, MANIFEST, STAGE_RECORD, Manifest, read_manifest
 
-_RECORDS = {"stages": STAGE_RECORD, "tokens": BATCH_RECORD}
 _RUN = re.compile(r"\d{8}T[\d.]{13}-[0-9a-f]{6}\.json")
 _OURS = re.compile(r"stages/\w+-[0-9a-f]{16}-[0-9a-f]{6}|tokens/\w+-[0-9a-f]{12}")
 
@@ -71,9 +70,9 @@ def publish(root: str, manifest: Manifest) -> None:
 
 
 def restore(root: str, manifest: Manifest) -> None:
-    """Write the published run's two records anew, if either is damaged or lost."""
+    """Write the published run's two records anew, if either is damaged, lost or out of date."""
     for uri in (f"{root}/runs/{manifest['run']}.json", f"{root}/{MANIFEST}"):
-        if not record_if_intact(uri):
+        if record_if_intact(uri) != manifest:
             write_record(uri, manifest)
 
 
@@ -81,20 +80,24 @@ def prune(root: str, run: str, settings: RunSettings) -> None:
     """Delete all but the newest runs, and every folder of ours that those do not use. `run` is our own."""
     if others_running(root, run):
         return
-    present = [f"{area}/{name}" for area in _RECORDS for name in files.listing(f"{root}/{area}")]
+    present = [f"{area}/{name}" for area in ("stages", "tokens") for name in files.listing(f"{root}/{area}")]
     current, runs = read_manifest(root), _runs(root)
     earlier = [found for found in runs.values() if found and found["run"] != current["run"]]
     # The result before this one matters more than later runs that were refused.
     earlier.sort(key=lambda found: found["run"] != current.get("replaces"))
-    kept = [current, *earlier[: settings.keep_runs - 1]]
+    # Our own run is among the earlier ones if it was refused, and its message asks to look at it.
+    newest = [current, *(found for found in earlier if found["run"] == run)]
+    kept = [*newest, *earlier[: settings.keep_runs - 1]]
     used = {stage["path"] for found in kept for stage in found["stages"].values()}
     if settings.keep_tokens:
-        used.update(current["stages"]["corpus"]["facts"]["needs"])
+        used.update(path for found in newest for path in found["stages"]["corpus"]["facts"]["needs"])
     unused = [path for path in present if path not in used and _OURS.fullmatch(path)]
     # Records go first. A run that starts meanwhile either has not seen them, or is seen below.
     for path in unused:
-        files.delete(f"{root}/{path}/{_RECORDS[path.partition('/')[0]]}")
+        files.delete(f"{root}/{record_of(path)}")
     if not others_running(root, run):
         names = {f"{root}/runs/{found['run']}.json" for found in kept}
+        if not settings.keep_tokens:
+            unused += [f"{path}/{aid}" for path in used for aid in TOKEN_AIDS]
         for uri in [*(runs.keys() - names), *(f"{root}/{path}" for path in unused)]:
             files.delete(uri)

@@ -17,7 +17,7 @@ from semrel_spark.building.fingerprints import code, fingerprint, version
 from semrel_spark.building.leases import lease
 from semrel_spark.building.metrics import Metrics
 from semrel_spark.building.snapshot import Snapshot
-from semrel_spark.building.workspace import Progress, Workspace
+from semrel_spark.building.workspace import TOKEN_AIDS, Progress, Workspace
 from semrel_spark.corpus.readers.listing import Inputs, list_inputs
 from semrel_spark.engine import jvm
 from semrel_spark.engine.cluster import Cluster
@@ -59,17 +59,34 @@ def _workspace(
         work = Workspace(root, Cluster(session, settings), progress)
         publishing.claim(root)
         with lease(root, work.run_id):
-            yield work
+            try:
+                yield work
+            finally:
+                if not settings.keep_tokens and files.listing(f"{root}/tokens"):
+                    progress(
+                        f"{root}/tokens still holds the text, since this run did not finish or another is "
+                        "going on. The next run that finishes alone deletes it."
+                    )
 
 
 def _is_intact(work: Workspace, manifest: Manifest, needs_tokens: bool) -> bool:
     """Whether all that a run published is as it was written. Its tokens may have been deleted on purpose."""
     batches = manifest["stages"]["corpus"]["facts"]["needs"]
     kept = [path for path in batches if needs_tokens or files.exists(f"{work.root}/{path}")]
-    return all(map(work.intact, [*(stage["path"] for stage in manifest["stages"].values()), *kept]))
+    stages, may_lack = (stage["path"] for stage in manifest["stages"].values()), () if kept else TOKEN_AIDS
+    return all(work.intact(path, may_lack) for path in [*kept, *stages])
 
 
-def _check_change(root: str, old: Manifest, new: Manifest, limit: float, progress: Progress) -> None:
+def _as_of_now(manifest: Manifest, settings: RunSettings, inputs: Inputs | None) -> Manifest:
+    """A run with nothing to do may still pass over other files, or delete the tokens."""
+    run = manifest["settings"]["run"] | {"keep_tokens": settings.keep_tokens}
+    return manifest | {"settings": manifest["settings"] | {"run": run}, "inputs": _describe_inputs(inputs)}
+
+
+def _check_change(
+    work: Workspace, old: Manifest, new: Manifest, settings: RunSettings, progress: Progress
+) -> None:
+    root, limit = work.root, settings.max_change
     try:
         change = diff.change(Stored(root, manifest=old), Stored(root, manifest=new))
     except Damaged:
@@ -77,6 +94,8 @@ def _check_change(root: str, old: Manifest, new: Manifest, limit: float, progres
         return
     if change > limit:
         publishing.record(root, new)
+        publishing.restore(root, old)
+        publishing.prune(root, work.run_id, settings)
         raise SemrelError(
             f"Not published: the result changed by {change:.3f}, over run.max_change of {limit}. "
             f"Look at it with `semrel diff {root} {root} --new-run {new['run']}`. "
@@ -90,7 +109,7 @@ def _publish(work: Workspace, manifest: Manifest, settings: Settings, progress: 
         checks.check_tables_stay(work.root, previous, settings)
         manifest["replaces"] = previous["run"]
         if settings.run.max_change < 1:
-            _check_change(work.root, previous, manifest, settings.run.max_change, progress)
+            _check_change(work, previous, manifest, settings.run, progress)
         if "senses" in previous["stages"] and not settings.run.drop_tables:
             manifest = pipeline.with_senses(work, manifest)
         manifest["held"] = standing.held_over(Stored(work.root, manifest=manifest))
@@ -143,7 +162,7 @@ def build(
                 and _is_intact(work, previous, settings.run.keep_tokens)
             ):
                 progress("The input, the settings and the code have not changed: nothing to do.")
-                publishing.restore(root, previous)
+                publishing.restore(root, _as_of_now(previous, settings.run, inputs))
             else:
                 chosen = pipeline.run_stages(work, snapshot, frame, settings, named)
                 snapshot.check_unchanged()

@@ -7,7 +7,7 @@ once its record is written. So a killed run leaves only litter, and two runs can
 import dataclasses
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,35 +24,47 @@ from semrel_spark.store.tables import Output
 
 type Progress = Callable[[str], None]
 
+# Folders of stages that serve only to read the tokens, and that tell much of the order of their words.
+TOKEN_AIDS = ("maps", "merged")
+
+
+def record_of(path: str) -> str:
+    """The file that lists the contents of a stage output or a batch of tokens."""
+    return f"{path}/{STAGE_RECORD if path.startswith('stages/') else BATCH_RECORD}"
+
 
 class Workspace:
     def __init__(self, root: str, cluster: Cluster, progress: Progress) -> None:
         self.root, self.cluster, self._progress = root, cluster, progress
         self.run_id = f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}"
         self.records: dict[str, StageRecord] = {}
-        self._verdicts: dict[str, Any] = {}
+        self._found: dict[str, tuple[Any, Any]] = {}  # by path: its record, and its checksums now
 
-    def _checksums(self, path: str, record_name: str) -> checksums.Checksums:
+    def _checksums(self, path: str) -> checksums.Checksums:
         """Of the files that a folder holds now. Hidden ones are drafts, or were left by a file manager."""
         folder = f"{self.root}/{path}"
         sizes = {
             f"{folder}/{name}": info.size
             for name, info in files.listing(folder, recursive=True).items()
-            if info.is_file and name != record_name and not info.base_name.startswith(".")
+            if info.is_file and f"{path}/{name}" != record_of(path) and not info.base_name.startswith(".")
         }
         found = self.cluster.each_file(checksums.of_file, sizes)
         return {uri.removeprefix(f"{folder}/"): found[uri] for uri in sizes}
 
-    def intact(self, path: str) -> Any:
+    def intact(self, path: str, may_lack: Container[str] = ()) -> Any:
         """The record of a stage output or a batch of tokens, if the folder is as it says; else None."""
-        if path not in self._verdicts:
-            name = STAGE_RECORD if path.startswith("stages/") else BATCH_RECORD
-            record = checksums.record_if_intact(f"{self.root}/{path}/{name}")
-            if record and record["checksums"] != self._checksums(path, name):
+        if path not in self._found:
+            record = checksums.record_if_intact(f"{self.root}/{record_of(path)}")
+            self._found[path] = record, record and self._checksums(path)
+        record, present = self._found[path]
+        if record:
+            listed = record["checksums"].items()
+            if present != {
+                n: own for n, own in listed if n in present or n.partition("/")[0] not in may_lack
+            }:
                 self._progress(f"{self.root}/{path} is damaged, and will not be used.")
-                record = None
-            self._verdicts[path] = record
-        return self._verdicts[path]
+                self._found[path] = record, present = None, None
+        return record
 
     def finished(self, prefix: str) -> Iterator[Any]:
         """The records of the intact folders whose paths begin like this, such as `stages/lexicon-`."""
@@ -80,7 +92,7 @@ class Workspace:
         start, waited = time.perf_counter(), self.cluster.session.seconds
         facts = compute(self.cluster, f"{self.root}/{path}", *arguments, **aids)
         pa.default_memory_pool().release_unused()
-        written = self._checksums(path, STAGE_RECORD)
+        written = self._checksums(path)
         start += self.cluster.session.seconds - waited  # Spark's start is reported apart
         tables = [file.partition("/")[0] for file in written]
         record = {

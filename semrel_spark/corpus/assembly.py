@@ -29,7 +29,7 @@ class Documents(NamedTuple):
     starts: np.ndarray
     hashes: np.ndarray
     lengths: np.ndarray  # in tokens
-    files: np.ndarray  # numbered by name from 1; 0 for a file that is no longer in the corpus
+    files: np.ndarray  # numbered by name
 
 
 def _lay_out(root: str, batches: Sequence[Batch]) -> tuple[list[Segment], Documents]:
@@ -38,9 +38,9 @@ def _lay_out(root: str, batches: Sequence[Batch]) -> tuple[list[Segment], Docume
     start = 0
     # Of two duplicates the one in the first file is kept, in whichever order the files were read.
     uris = sorted({reading.extent.file.uri for batch in batches for reading in batch.readings})
-    numbers = {uri: number for number, uri in enumerate(uris, 1)}
+    numbers = {uri: number for number, uri in enumerate(uris)}
     for batch in batches:
-        used = np.array([numbers[reading.extent.file.uri] * reading.used for reading in batch.readings])
+        by_extent = np.array([numbers[reading.extent.file.uri] for reading in batch.readings])
         for number, size in enumerate(batch.segments):
             path = f"{batch.path}/{number}"
             stored = files.read_arrow(f"{root}/{path}.documents")
@@ -54,7 +54,7 @@ def _lay_out(root: str, batches: Sequence[Batch]) -> tuple[list[Segment], Docume
                 )
                 last.lengths[0] += rest
             if len(starts) > 1:
-                columns = (starts + start, hashes, lengths, used[extents])
+                columns = (starts + start, hashes, lengths, by_extent[extents])
                 rows.append(np.column_stack([column[1:].astype(np.uint64) for column in columns]))
             start += size
     return segments, Documents(*(np.concatenate(rows) if rows else np.empty((0, 4), np.uint64)).T)
@@ -69,7 +69,7 @@ class Assembly:
             origins.check_skipped(batches, self._skipped)
         self._segments, self._documents = _lay_out(root_of(out), batches)
         _, hashes, lengths, numbers = self._documents
-        self._present = np.flatnonzero((numbers > 0) & (lengths > 0))
+        self._present = np.flatnonzero(lengths)
         # The best first. Of two exact duplicates, that is the one in the first file.
         self._ranked = self._present[np.lexsort([key[self._present] for key in (numbers, hashes, ~lengths)])]
         self._copy_of = np.full(len(hashes), -1)
@@ -77,7 +77,7 @@ class Assembly:
         self._paragraphs = repeats.Paragraphs(*np.empty((3, 0), np.int64))
 
         self._passed_over: Counter[str] = Counter()
-        for reading in (reading for batch in batches for reading in batch.readings if reading.used):
+        for reading in (reading for batch in batches for reading in batch.readings):
             self._passed_over.update(reading.passed_over)
             self._passed_over["bad_records"] += sum(
                 n for kind, n in reading.tally.items() if kind not in (RECORDS, FOREIGN)

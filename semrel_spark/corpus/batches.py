@@ -2,7 +2,7 @@
 
 A batch covers some *extents*: small files, or one range of bytes of a large file. Its text is cut into
 *segments* of bounded size, each with three files: `.tokens`, `.forms` and `.documents`; parsed text has
-`.arcs` too. A later run reuses a batch for those of its extents whose files have not changed.
+`.arcs` too. A later run reuses a batch if none of its files has changed or left the corpus.
 """
 
 import json
@@ -48,7 +48,6 @@ class Reading:
     tally: dict[str, int]  # see `readers.skipping`
     passed_over: dict[str, int]  # by reason
     skipped: list[Skip]
-    used: bool = True  # false once its file has changed or left the corpus
 
 
 @dataclass

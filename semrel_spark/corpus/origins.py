@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
 def origins(batches: Sequence[Batch]) -> dict[str, list[Origin]]:
     """By batch, for each of its extents. The extents of one file must come in order."""
-    uris = [reading.extent.file.uri for batch in batches for reading in batch.readings if reading.used]
+    uris = [reading.extent.file.uri for batch in batches for reading in batch.readings]
     folders = zip(
         *(uri.split("/")[:-1] for uri in (min(uris, default=""), max(uris, default=""))), strict=False
     )
@@ -29,7 +29,7 @@ def origins(batches: Sequence[Batch]) -> dict[str, list[Origin]]:
         for reading in batch.readings:
             file = reading.extent.file
             found[batch.path].append(Origin(file.uri[shared:], lines[file.uri]))
-            if reading.used and file.format not in ("parquet", "zip"):  # those number their own records
+            if file.format not in ("parquet", "zip"):  # those number their own records
                 lines[file.uri] += reading.tally.get(RECORDS, 0)
     return found
 
@@ -49,7 +49,6 @@ def skipped(batches: Sequence[Batch]) -> list[Skipped]:
         Skipped(reading.extent.file, name, skip._replace(line=skip.line and skip.line + before))
         for batch in batches
         for reading, (name, before) in zip(batch.readings, by_batch[batch.path], strict=True)
-        if reading.used
         for skip in reading.skipped
     )
 
@@ -57,7 +56,7 @@ def skipped(batches: Sequence[Batch]) -> list[Skipped]:
 def check_skipped(batches: Sequence[Batch], listed: Sequence[Skipped]) -> None:
     """Stop if one file, or all together, has too many bad records."""
     tallies: defaultdict[InputFile, Counter[str]] = defaultdict(Counter)
-    for reading in (reading for batch in batches for reading in batch.readings if reading.used and listed):
+    for reading in (reading for batch in batches for reading in batch.readings if listed):
         tallies[reading.extent.file].update(reading.tally)
     for file in sorted({own.file for own in listed}):
         skipping.check(tallies[file], ((own.skip.kind, own.describe()) for own in listed if own.file == file))

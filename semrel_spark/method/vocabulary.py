@@ -64,9 +64,9 @@ def write(
     )
     if len(units) < 2:
         raise UserError(
-            f"The thresholds leave {len(units)} words: vocabulary.min_count is {settings.min_count} and "
-            f"vocabulary.min_documents is {settings.min_documents}, but the commonest word occurs "
-            f"{counts.max():,} times, in {documents[counts.argmax()]:,} documents. Lower them, or add text."
+            f"The thresholds leave fewer than two words: vocabulary.min_count is {settings.min_count} and "
+            f"vocabulary.min_documents is {settings.min_documents}, but the commonest word has only "
+            f"{counts.max():,} and {documents[counts.argmax()]:,}. Lower them, or add text."
         )
     if len(units) > settings.max_size:
         enough = np.sort(counts[units])[-settings.max_size - 1] + 1

@@ -44,12 +44,12 @@ def _finish(root: str, batches: list[Batch]) -> list[Batch]:
     return batches
 
 
-def _claim(batch: Batch, wanted: set[Extent]) -> Batch:
-    """Mark the extents of a kept batch that are wanted, and take them off the list."""
-    for reading in batch.readings:
-        reading.used = reading.extent in wanted
-        wanted.discard(reading.extent)
-    return batch
+def _claim(batch: Batch, wanted: set[Extent]) -> bool:
+    """Take a kept batch's extents off the list, if all are wanted: removed text must not stay on."""
+    extents = {reading.extent for reading in batch.readings}
+    if is_wanted := extents <= wanted:
+        wanted -= extents
+    return is_wanted
 
 
 def _find(
@@ -111,7 +111,7 @@ def from_files(
     plan = Plan(root, key, cutter, 2 * task_bytes, model)
     task_bytes = min(task_bytes, annotation.TASK_BYTES) if model else task_bytes
     wanted = {extent for file in inputs for extent in split(file, settings.encoding, task_bytes)}
-    batches = [_claim(Batch.from_record(record), wanted) for record in kept]
+    batches = [batch for batch in map(Batch.from_record, kept) if _claim(batch, wanted)]
     if wanted:
         shares = list(deal(sorted(wanted), task_bytes, cluster.cores))
         if (
@@ -126,12 +126,8 @@ def from_files(
             check_input()  # also after a failure: a file that is being written looks damaged
         batches += _finish(root, fresh)
 
-    firsts = [
-        (min(used), batch) for batch in batches if (used := [r.extent for r in batch.readings if r.used])
-    ]
-    facts = _assemble(
-        cluster, out, [batch for _, batch in sorted(firsts, key=lambda pair: pair[0])], settings, cleaning
-    )
+    batches.sort(key=lambda batch: batch.readings[0].extent)
+    facts = _assemble(cluster, out, batches, settings, cleaning)
     read = sum(extent.end - extent.start for extent in wanted)
     return replace(facts, bytes_read=read, bytes_reused=sum(file.size for file in inputs) - read)
 

@@ -52,6 +52,14 @@ def _winners(count: int, bounds: list[int], block: int, payloads: list[Any]) -> 
     return offsets[words, ranks], words + bounds[block]
 
 
+def _in_first_copies(stream: Stream, offsets: np.ndarray) -> np.ndarray:
+    """Equal documents draw equal lots. The first by file is quoted, in whichever order they were read."""
+    documents = files.read_arrow(f"{stream.corpus.folder}/documents.arrow")
+    starts, hashes, ids = arrays(documents, "start", "hash", "id")
+    own, order = np.searchsorted(starts, offsets, "right") - 1, np.lexsort((ids, hashes))
+    return np.asarray(offsets - starts[own] + starts[order[np.searchsorted(hashes[order], hashes[own])]])
+
+
 def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarray, np.ndarray]) -> Blocks:
     offsets, words, lengths = picks
     quotes = quote(stream, load_whole_forms(stream.lexicon), offsets, lengths)
@@ -85,6 +93,7 @@ def run(
     offsets, words = joined(
         cluster.aggregate(draw, shards, len(bounds) - 1, partial(_winners, count, bounds))
     )
+    offsets = _in_first_copies(stream, offsets)
     offsets, words = np.sort(offsets), words[np.argsort(offsets)]
     lengths = pc.list_value_length(vocabulary.table("vocabulary").read(["term_ids"])[0]).to_numpy()[words]
     cuts = np.searchsorted(offsets, [shard.start for shard in shards[1:]])

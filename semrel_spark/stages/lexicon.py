@@ -31,13 +31,15 @@ from semrel_spark.store.tables import Output, arrays, part_uris, write_part
 MAX_FORMS = 50_000_000
 
 
-def _shape_beside(others: Iterable[Segment], end: int, language: Language) -> int:
-    """The shape of the token at one end of the first of these segments that has any."""
+def _shape_beside(
+    corpus: Output[CorpusFacts], others: Iterable[Segment], end: int, language: Language
+) -> int:
+    """The shape of the token at one end, 0 or -1, of the first of these segments that has any."""
     for segment in others:
         if segment.size:
-            return int(
-                case.shapes_of(segment.forms().take(segment.tokens(slice(end, end + 1 or None))), language)[0]
-            )
+            at = end % segment.size
+            token = blank(corpus, segment.tokens(slice(at, at + 1)), segment.start + at)
+            return int(case.shapes_of(segment.forms().take(token), language)[0])
     return case.OPENER
 
 
@@ -48,8 +50,8 @@ def _count_forms(
     every = segments(corpus)
     for number, segment in share:
         forms, tokens = segment.forms(), blank(corpus, segment.tokens(), segment.start)
-        before = _shape_beside(reversed(every[:number]), -1, language)
-        after = _shape_beside(every[number + 1 :], 0, language)
+        before = _shape_beside(corpus, reversed(every[:number]), -1, language)
+        after = _shape_beside(corpus, every[number + 1 :], 0, language)
         uses = case.count_uses(tokens, case.shapes_of(forms, language), before, after).astype(np.int32)
         uses[: BREAK + 1] = 0
         forms, uses = forms.filter(seen := uses @ np.ones(uses.shape[1], np.int32) > 0), uses[seen]
