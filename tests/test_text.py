@@ -293,3 +293,19 @@ def test_a_form_with_common_forms_of_its_own_is_a_lemma():
     assert found["kilometres"] == found["kilometre"] == "kilometre"
     found = lemmas("on sevřel a ona sevřela; " * 6 + "chce sevřít i svírat", "cs")
     assert found["sevřel"] == found["sevřít"] == "sevřít"
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "form", "lemma"),
+    [
+        ("fr", "il donne, elle donne, on donne, ils donnent, il donnait sans donner", "donne", "donner"),
+        ("fr", "la porte, une porte, sa porte, ils portent, il portait sans porter", "porte", "porte"),
+        ("es", "lo hicieron, lo hicieron, " + "ellos hicieron, " * 5, "hicieron", "hacer"),
+        ("pt", "a falta, uma falta, da falta, sem faltar", "falta", "falta"),
+        ("pl", "do Unii, " * 30 + "i Unia, " * 30, "Unii", "Unia"),
+        ("nl", "het is aangeboden", "aangeboden", "aanbieden"),
+        ("en", "many visitors, " * 15, "visitors", "visitor"),
+    ],
+)
+def test_the_use_of_a_form_decides_against_the_dictionary_only_on_enough_evidence(lang, text, form, lemma):
+    assert lemmas(text, lang)[form] == lemma

@@ -11,6 +11,7 @@ from semrel_spark.corpus.wordlists import wordlists
 type Rule = tuple[int, str]  # how many letters to cut off a form, and what to add, to get its lemma
 
 _ABBREVIATED = re.compile(r"[\d.]")
+_NOTATION = re.compile(r"_|-\(.*\)")  # a Dutch lemma may be `aan_bieden`
 _SAMPLE = 400_000  # forms of the dictionary from which endings are learnt
 _LONGEST_ENDING, _SHORTEST_STEM, _RAREST_RULE = 5, 2, 0.01
 # An ending leaves some of the say to the next shorter one: this share, and as much as this many examples.
@@ -52,6 +53,8 @@ class Dictionary:
         # It also spells out `km`, `1960s` and `USSR`, which are words as they stand.
         if found != word and (len(found) > 2 * len(word) + 2 or _ABBREVIATED.search(word + found)):
             return word
+        if not found.isalpha() and (plain := _NOTATION.sub("", found)) != found and found != word:
+            return plain if plain in self._lemmas else None
         return found if " " not in found else None
 
     def derived(self, word: str) -> str | None:

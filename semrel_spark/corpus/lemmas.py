@@ -19,6 +19,7 @@ from semrel_spark.corpus.spelling import unaccented
 INFLECTS = re.compile(r"[^\d.]{3,64}")
 _CODES = re.compile(r"[A-Z].*[\dA-Z]s")
 _ENOUGH = 10  # tokens; fewer cannot contradict the dictionary
+_PLENTY = 50  # tokens of one form alone that contradict it. `visitors` may well occur 20 times so
 _ALL_BUT = 200  # one token in so many
 _UNSUPPORTED = 0.15  # the weight of a lemma that no other form points to; each that does adds up to 1
 _SURE, _VERY_SURE = 0.4, 0.8  # the probability at which an ending decides alone, and against an article
@@ -42,12 +43,17 @@ class Paradigms:
     ) -> None:
         self._uses, self._dictionary, self._language, self._is_near = uses, dictionary, language, is_near
         self._counts = {word: sum(own) for word, own in uses.items()}
-        # A name's lemma is a name: `WHO` is no form of `who`.
-        self.lemmas = {
-            word: word if word[0].isupper() and lemma[0].islower() else lemma
-            for word in uses
-            if (lemma := dictionary.lemma(word))
-        }
+        self.lemmas = {word: self._cased(word, lemma) for word in uses if (lemma := dictionary.lemma(word))}
+
+    def _cased(self, word: str, lemma: str) -> str:
+        """A name's lemma is a name: `WHO` is no form of `who`. But `Unii` is one of `Unia`."""
+        if not (word[0].isupper() and lemma[0].islower()):
+            return lemma
+        return word if self._language.lists.articles or not word.istitle() else lemma.capitalize()
+
+    def _governed(self, word: str) -> float:
+        """The share of a word's tokens that follow an article, a determiner or a preposition."""
+        return (self._uses[word].after_article + self._uses[word].after_governor) / self._counts[word]
 
     def _takes_articles(self, word: str, plurals: int = 0) -> bool:
         """Whether a word is used as a noun. Three uses of its plural show that as well as one article."""
@@ -71,12 +77,13 @@ class Paradigms:
         share = self._dictionary.guesses(word).get(lemma, 0)
         if self._dictionary.lemma(word) is None:  # `lavoro` is no form of `lavorare`
             return share < _SURE or self._takes_articles(word)
-        # Nor is `il partito` one of `partire`. But the odd `lo rendeva` has a pronoun, not an article.
-        return (
-            lemma[:-1] not in word
-            and self._takes_articles(word)
-            and (share < _VERY_SURE or self._uses[word].after_article > 1)
-        )
+        # Nor is `il partito` one of `partire`. But `lo hicieron` has a pronoun, not an article.
+        if not self._takes_articles(word) or self._governed(word) < 0.4 or word.startswith(lemma):
+            return False
+        articles = self._uses[word].after_article
+        if lemma[:-1] in word:  # a regular form, such as `falta`, takes more
+            return articles > 2 and self._governed(word) >= 0.6
+        return share < _VERY_SURE or articles > 1
 
     def _rule_out(self) -> None:
         for word, lemma in self.lemmas.items():
@@ -133,6 +140,26 @@ class Paradigms:
                 freed.append(word)
         self.lemmas.update((word, word) for word in freed)
 
+    def _find_verbs(self) -> None:
+        """`donne` is listed as a noun. In most text it is a verb: it has no article and no plural.
+
+        A participle such as `perdido` is one if it mostly follows auxiliaries.
+        """
+        infinitives, families = self._language.lists.infinitives, self._families()
+        for word, lemma in self.lemmas.items() if self._language.lists.articles else ():
+            count = self._counts[word]
+            if word != lemma or count < 3 or word.endswith(infinitives) or self._governed(word) > 0.2:
+                continue
+            verbs = [
+                (self._total(families[guess]), guess)
+                for guess in self._dictionary.guesses(word)
+                if guess.endswith(infinitives) and guess in self._counts and len(guess) >= len(word) - 1
+            ]
+            is_participle = self._uses[word].after_auxiliary >= 0.4 * count
+            stands_as_a_verb = is_participle or self._total(families[word]) <= count / 10
+            if stands_as_a_verb and verbs and max(verbs)[0] >= count / 2 and self._is_lemma(max(verbs)[1]):
+                self.lemmas[word] = max(verbs)[1]
+
     def _follow_participles(self) -> None:
         """The dictionary leads from `usata` to `usato`, and from there to `usare`. All go to the verb."""
         endings = self._language.lists.infinitives
@@ -161,21 +188,22 @@ class Paradigms:
             total, own = self._total(forms), self._counts.get(lemma, 0)
             if own > total / 20 or not self._is_near(lemma):
                 continue
+            # Only the English dictionary lists many ghosts. Elsewhere `souhaiter` is merely rare.
+            may_move = self._language.code == "en" or not self._is_lemma(lemma)
             for word in forms:
-                better = self._attested(word, max(total / 50, 5 * own))
+                better = self._attested(word, max(total / 50, 5 * own)) if may_move else None
                 if better and better.startswith(lemma[: -2 if total >= _ENOUGH else -1]):
                     changes[word] = better
-                elif (
-                    total >= _ENOUGH
-                    and self._is_alone(word, total + own)
-                    and not self._is_surely_verb(word, lemma)
-                ):
+                elif self._is_alone(word, total + own) and not self._is_surely_verb(word, lemma):
                     changes[word] = word
         self.lemmas |= changes
 
     def _is_alone(self, word: str, family: int) -> bool:
         """Whether a form has nearly all of its family's tokens. It takes less to doubt a guess."""
-        return family - self._counts[word] <= family / (_ALL_BUT if self._dictionary.lemma(word) else 20)
+        is_listed = self._dictionary.lemma(word) is not None
+        is_doubtful = not is_listed or (self._language.code == "en" and word[-1] != "s")
+        others = family / (_ALL_BUT if is_listed else 20)
+        return family >= (_ENOUGH if is_doubtful else _PLENTY) and family - self._counts[word] <= others
 
     def _is_surely_verb(self, word: str, lemma: str) -> bool:
         """Whether the lemma is an infinitive: a listed one, or one that the form's ending all but proves."""
@@ -318,6 +346,7 @@ class Paradigms:
         self._rule_out()
         self._break_circles()
         self._free_lemmas()
+        self._find_verbs()
         self._follow_participles()
         self._take_off_pronouns()
         self._free_derived()
