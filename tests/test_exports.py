@@ -91,8 +91,12 @@ def test_vectors(export, awkward, real):
     keys = read_by_gensim(export(awkward, "word2vec"), "vectors.index_to_key")
     assert len(keys) == len(awkward.words) and {"new_york", "a_b", "a\xa0b"} <= set(keys)
     path = export(real, "word2vec", "--dimensions", "100", name="v.bin")
-    nearest = read_by_gensim(path, "vectors.most_similar('army')")
-    assert len(dict(nearest).keys() & dict(real.similar("army")).keys()) >= 5
+    words = ["army", "navy", "tariff", "school", "treaty", "tax", "farmer", "court"]
+    nearest = read_by_gensim(path, f"[vectors.most_similar(word) for word in {words}]")
+    shared = [
+        dict(own).keys() & dict(real.similar(word)).keys() for word, own in zip(words, nearest, strict=True)
+    ]
+    assert sum(map(len, shared)) >= 5 * len(words)
 
 
 def test_pictures(export, awkward):

@@ -10,7 +10,7 @@ import pytest
 from scipy.cluster import hierarchy
 
 import semrel_spark
-from semrel_spark import UnknownWord
+from semrel_spark import UnknownWord, UserError
 from semrel_spark.query.senses import BulkFinder, of_word
 
 
@@ -182,3 +182,25 @@ def test_json_cannot_steer_the_terminal(build, cli):
     result = build(["red\x9b\u202e fox"], {"input.tokenised": True, "run.collocations_only": True})
     out = cli("collocations", result.root, "--json")[1]
     assert out.isascii() and json.loads(out)[0]["words"] == ["red\x9b\u202e", "fox"]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda result: result.similar("army", -1),
+        lambda result: result.path("army", "navy", shown=-1),
+        lambda result: result.clusters(count=2.5),
+        lambda result: result.clusters(distance=float("nan")),
+        lambda result: result.relations(min_confidence=60),
+        lambda result: result.collocations(min_count=10**20),
+    ],
+)
+def test_a_number_that_makes_no_sense_is_refused(real, ask):
+    with pytest.raises(UserError, match="must be a"):
+        ask(real)
+
+
+def test_the_command_line_checks_numbers_and_targets_too(cli, real, tmp_path):
+    assert "must be a" in cli("diff", real.root, real.root, "--max-change", "nan")[2]
+    assert "part of a result" in cli("export", real.root, "newick", f"{real.root}/semrel.json")[2]
+    assert "Cannot write .xlsx" in cli("export", real.root, "csv", tmp_path / "a.xlsx")[2]

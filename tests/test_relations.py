@@ -15,6 +15,7 @@ import pytest
 import semrel_spark
 from semrel_spark import UserError
 from semrel_spark.export import harms
+from semrel_spark.export.rules import Rule, read
 from semrel_spark.kernels import relations as kernel
 from semrel_spark.kernels import trie
 from semrel_spark.method import classifier, weighing
@@ -176,7 +177,7 @@ def test_a_weekly_file_of_abbreviations(spark, cli, export, tmp_path):
     text = (path := export(result)).read_text()
     assert {"XQW", "Xeno Quartz Works"} in rules(path)
     assert (
-        "stop filter would refuse it: BG, Board of Gnomes" in text
+        "stop filter may refuse it: BG, Board of Gnomes" in text
         and "# left out" in text.split("WHO,")[0][-90:]
     )
     assert lucene(path, "XQW", "the Xeno Quartz Works closed") == ["1"]
@@ -232,6 +233,12 @@ def test_lucene_reads_awkward_terms(export, awkward, tmp_path):
         ("mph", "kph", True, "units"),
         ("kilojoule", "kilocalorie", True, "units"),
         ("km", "kilometre", True, ""),
+        ("mg", "microgram", True, "units"),
+        ("\xb5g", "microgram", True, ""),
+        ("MB", "megabit", True, "units"),
+        ("GB", "GiB", True, "units"),
+        ("è", "é", False, "letters"),
+        ("दवा", "दवाई", False, ""),
         ("litre", "liter", True, ""),
     ],
 )
@@ -304,3 +311,17 @@ def test_a_kind_multiplies_the_odds_of_a_similarity():
 def test_kinds_can_leave_the_distances_alone(build, speeches):
     result = build(list(speeches.values())[150:157], {"relations.weigh": False})
     assert len(result.relations()) > 0 and result.table("neighbours") == result.table("nearest")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "true;valid;synonym;0,78;100;50;some, text;",
+        '"\'true","valid","synonym",0.131,7,8,"some text",""',
+        "true\tvalid\tsynonym",
+        "0,12,true,valid,sister,0.3,0.798",
+    ],
+)
+def test_a_row_of_a_table_is_the_rule_of_its_terms(tmp_path, line):
+    (path := tmp_path / "good.txt").write_text(f"a;b;kind;confidence\n{line}\n")
+    assert read(path, "--accept") == [Rule(["true", "valid"], [])]

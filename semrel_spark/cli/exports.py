@@ -86,7 +86,7 @@ def export(
         "linkage": lambda path: trees.linkage(result, path),
         "svg": lambda path: trees.svg(result, path, word or "", n or 30),
         "graphml": lambda path: graph.graphml(result, path, n or 10),
-        "word2vec": lambda path: dense.word2vec(result, path, dimensions, path.suffix == ".bin"),
+        "word2vec": lambda path: dense.word2vec(result, path, dimensions, path.suffix.lower() == ".bin"),
         "synonyms": lambda path: synonyms.solr(result, path, choice, review(), forms, stop_words),
         "review": lambda path: synonyms.review_table(result, path, choice, review(), raw),
         **dict.fromkeys(
@@ -100,6 +100,8 @@ def export(
     options.refuse([name for name, kinds in _OPTIONS.items() if kind not in kinds], f"the format {kind}")
     if kind == "svg" and not word:
         raise UserError("Name the word to draw the subtree around with --word.")
+    if kind == "svg" and target.suffix.lower() in (".png", ".pdf", ".jpg"):
+        raise UserError(f"A subtree is drawn as SVG only, not as {target.suffix}. Name an .svg file.")
     rules.check_apart(target, accept, reject)
     with replacing(target) as path:
         written = writers[kind](path)

@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib.abc import MetaPathFinder
+from typing import Any
 
 import click
 
@@ -27,6 +28,7 @@ from semrel_spark.cli import (
 from semrel_spark.cli.output import progress
 from semrel_spark.engine.stopping import stop_on_signals
 from semrel_spark.errors import SemrelError, explain
+from semrel_spark.query.arguments import check
 
 _QUERIES = (
     queries.similar,
@@ -74,8 +76,20 @@ class _InPanels(click.Group):
                 formatter.write_dl([(str(own.name), own.get_short_help_str(120)) for own in commands])
 
 
+def _checking(command: click.Command) -> click.Command:
+    """The same command, with its numbers checked before it runs."""
+    callback: Any = command.callback
+
+    def checked_first(**given: Any) -> None:
+        check(given)
+        callback(**given)
+
+    command.callback = checked_first
+    return command
+
+
 app = _InPanels(
-    commands=[command for commands in _PANELS.values() for command in commands],
+    commands=[_checking(command) for commands in _PANELS.values() for command in commands],
     help="Related words, a dendrogram of the vocabulary, and collocations from a large corpus.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110},
 )

@@ -8,7 +8,7 @@ from pathlib import Path
 from semrel_spark.errors import UserError
 from semrel_spark.store import files
 
-_WORD = re.compile(r"(word|term|lemma|concept|item)[ _]?[12ab]?|w[12]", re.IGNORECASE)
+_WORD = re.compile(r"(word|term|lemma|concept|item|noun|verb|entry)[ _]?[12ab]?|w[12]", re.IGNORECASE)
 _CATEGORY = re.compile(r"category|class|domain|label|group|set", re.IGNORECASE)
 _TITLE_LINES = 5
 
@@ -71,7 +71,7 @@ def read_categories(path: Path) -> dict[str, str]:
     found: dict[str, set[str]] = {}
     for number, row in rows:
         word, category = (row[i] if i < len(row) else "" for i in columns)
-        if not (word and category):
+        if not (word and category) or (len(row) != len(rows[0][1]) and all(row)):
             raise UserError(f"{path}, line {number}: expected a word and its category, not {row}.")
         found.setdefault(word, set()).add(category.casefold())
     return {word: min(categories) for word, categories in found.items() if len(categories) == 1}
@@ -81,7 +81,8 @@ def read_outlier_sets(path: Path) -> list[tuple[list[str], list[str]]]:
     """A file, or a folder of .txt files, each with a group's words, a blank line and its outliers."""
     sets = []
     for file in sorted(path.rglob("*.txt")) if path.is_dir() else [path]:
-        text = "\n".join(line.strip() for line in files.read_user_text(file, "evaluate").splitlines()).strip()
+        lines = files.read_user_text(file, "evaluate").splitlines()
+        text = "\n".join(line.strip() for line in lines if not line.startswith("#")).strip()
         blocks = [block.replace("_", " ").split("\n") for block in re.split(r"\n{2,}", text)]
         if len(blocks) != 2 or len(blocks[0]) < 2:
             raise UserError(

@@ -21,7 +21,7 @@ class Wordnet:
             ) from None
         try:
             lexicons = lmf.load(path, progress_handler=None)["lexicons"]
-        except (Error, OSError, UnicodeError) as error:
+        except (Error, OSError, UnicodeError, AssertionError) as error:
             raise UserError(f"{path} is not a wordnet in uncompressed WN-LMF XML: {error}") from None
         self.synsets: dict[str, set[str]] = defaultdict(set)
         self._words: dict[str, set[str]] = defaultdict(set)
@@ -65,11 +65,12 @@ def precision(result: Result, name: str, wordnet: Wordnet) -> list[Score]:
 
     `p10` passes over neighbours that the wordnet lacks; `p10_all` counts them as wrong.
     """
-    known = [word for word in result.words if word in wordnet.synsets]
+    known = [word for word in result.words if word.lower() in wordnet.synsets]
     queries = known[:_QUERIES]
     hits = {"p10": 0, "p10_all": 0}
     for word in queries:
-        related, nearest = wordnet.related(word), [found.word for found in result.similar(word, 50)]
+        related = wordnet.related(word.lower()) - {word.lower()}
+        nearest = [found.word.lower() for found in result.similar(word, 50)]
         hits["p10"] += len(related.intersection([w for w in nearest if w in wordnet.synsets][:_NEAREST]))
         hits["p10_all"] += len(related.intersection(nearest[:_NEAREST]))
     asked, coverage = _NEAREST * len(queries), len(known) / len(result.words)

@@ -17,7 +17,7 @@ def scatter(result: Result, path: Path) -> str:
         raise UserError("Plots need matplotlib: install semrel-spark[plot].") from None
     points, rows = collocations.scatter(result, _POINTS)
     figure = Figure(figsize=(8, 6), layout="constrained")
-    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
+    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes().keys() - {"pgf"}:  # needs TeX
         raise UserError("Name the picture with an extension such as .png, .svg or .pdf.")
     axes = figure.add_subplot(projection="3d", xlabel="PMI", ylabel="t", zlabel="log-likelihood ratio")
     for group in result.triage(samples=0):

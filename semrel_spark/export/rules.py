@@ -1,19 +1,24 @@
 """Rules in the Solr format of synonyms, and the two files of them in which a user keeps their review."""
 
+import csv
 import re
 from collections.abc import Iterable
 from itertools import combinations, product
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from semrel_spark.errors import UserError
+from semrel_spark.export.tables import NOT_KEPT_AS_TEXT
 from semrel_spark.query import entries
 from semrel_spark.query.relations import KINDS, Relation
 from semrel_spark.query.stored import Stored
 from semrel_spark.store import files
 
-WORDS = re.compile(r"(?:[^\W_]|['\u2019.](?=[^\W_]))+")  # as most analysers cut them
-_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
+_WORDS = regex.compile(r"(?:[\pL\pN]\pM*|['\u2019.](?=[\pL\pN]))+")
+_COMMENT = re.compile(r"\s#(\s.*)?$")
+_GUARD = re.compile(f"(?is)^'(?={NOT_KEPT_AS_TEXT[1:]})")  # keeps a cell from being a formula
 _PIECE = re.compile(r"""=>| *"(?:[^"]|"")*" *(?=[,\t]|=>|$)|(?:\\.|(?!=>)[^,\t\\])+""")
 _SPECIAL = re.compile(r"([\\,=#])")
 
@@ -33,9 +38,14 @@ class Rule(NamedTuple):
         return {pair for a, b in tied if len(pair := frozenset((a.lower(), b.lower()))) > 1}
 
 
+def analysed(term: str) -> str:
+    """The words of a term as most analysers cut them, in lower case and between spaces."""
+    return " ".join(_WORDS.findall(term.lower()))
+
+
 def _loosely(pair: Iterable[str]) -> frozenset[str]:
     """Without what an analyser drops or stems: letter case, hyphens, a plural s."""
-    return frozenset(" ".join(WORDS.findall(term.lower())).removesuffix("s") for term in pair)
+    return frozenset(analysed(term).removesuffix("s") for term in pair)
 
 
 def _term(piece: str) -> str:
@@ -44,20 +54,37 @@ def _term(piece: str) -> str:
     return re.sub(r"\\(.)", r"\1", piece).strip()
 
 
+def _of_a_row(line: str) -> list[str] | None:
+    """The two terms, if a line is a row of relations in which their kind follows them. A header has none."""
+    for delimiter in ",;\t":
+        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
+        for at in range(2, len(cells)):
+            if tuple(cells[at - 2 : at + 2]) == Relation._fields:
+                return []
+            following = "".join(cells[at + 1 : at + 2])
+            if cells[at] in KINDS and (delimiter != "," or re.fullmatch(r"[\d.,]+", following)):
+                return [_GUARD.sub("", cell) for cell in cells[at - 2 : at]]
+    return None
+
+
+def _sides(line: str) -> list[list[str]]:
+    if (terms := _of_a_row(line)) is not None:
+        return [terms]
+    sides: list[list[str]] = [[]]
+    for piece in filter(str.strip, _PIECE.findall(_COMMENT.sub("", line))):
+        if piece == "=>":
+            sides.append([])
+        else:
+            sides[-1].append(_term(piece))
+    return sides
+
+
 def read(path: Path | None, option: str) -> list[Rule]:
-    """A row of the table `review` counts as the rule of its two terms."""
+    """A row of the table `review` or `relations` counts as the rule of its two terms."""
     found = []
     for number, line in enumerate(files.read_user_text(path, option).splitlines() if path else (), 1):
-        sides: list[list[str]] = [[]]
-        for piece in filter(str.strip, _PIECE.findall(_COMMENT.sub("", line))):
-            if piece == "=>":
-                sides.append([])
-            else:
-                sides[-1].append(_term(piece))
-        if sides == [[]] or sides[0][:4] == list(Relation._fields):
+        if line.lstrip().startswith("#") or (sides := _sides(line)) == [[]]:
             continue
-        if len(row := sides[0]) > 3 and row[2] in KINDS and re.fullmatch(r"[\d.,]+", row[3]):
-            sides = [row[:2]]
         if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
             raise UserError(
                 f"{path}, line {number}: expected two or more terms, as in `a, b` or `a, b => c`."
@@ -75,6 +102,8 @@ class Review(NamedTuple):
     accepted: list[Rule]
     judged: set[frozenset[str]]  # pairs of terms from both files, `_loosely` spelt
     rejected: set[frozenset[str]]
+    both_ways: set[frozenset[str]]  # accepted so
+    as_spelt: set[frozenset[str]]  # the accepted pairs
     unknown: list[str]  # rejected terms that the corpus lacks, so perhaps mistyped
     accepted_entries: set[tuple[int, int]]  # pairs of ascending ids
     rejected_entries: set[tuple[int, int]]
@@ -105,12 +134,20 @@ class Review(NamedTuple):
         unknown = [
             term for term in rejected if not all(store.term_index.term_ids(entries.words_in(store, term)))
         ]
-        return cls(good, set(map(_loosely, texts[0] | texts[1])), set(map(_loosely, texts[1])), unknown, *ids)
+        both_ways = (pair for rule in good if not rule.targets for pair in rule.pairs())
+        judged, refused, mutual = (
+            {*map(_loosely, own)} for own in (texts[0] | texts[1], texts[1], both_ways)
+        )
+        return cls(good, judged, refused, mutual, texts[0], unknown, *ids)
 
     def has_judged(self, a: str, b: str, ids: tuple[int, int | None]) -> bool:
         pair = tuple(sorted(own for own in ids if own is not None))
         is_listed = pair in self.accepted_entries or pair in self.rejected_entries
         return is_listed or _loosely((a, b)) in self.judged
+
+    def is_other_spelling(self, a: str, b: str) -> bool:
+        """Of a rule that is accepted both ways. An analyser that does not stem needs the two."""
+        return _loosely((a, b)) in self.both_ways and frozenset((a.lower(), b.lower())) not in self.as_spelt
 
     def rejects(self, rule: Rule) -> bool:
         return not self.rejected.isdisjoint(map(_loosely, rule.pairs()))

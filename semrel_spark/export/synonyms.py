@@ -41,7 +41,7 @@ def _mutual(store: Stored, n: int) -> list[dict[str, Any]]:
     ]
 
 
-def candidates(store: Stored, choice: Choice, review: Review, default: float) -> list[dict[str, Any]]:
+def candidates(store: Stored, choice: Choice, default: float) -> list[dict[str, Any]]:
     """Rows of the table `relations`, best first. With `nearest`, or with no such table, they have no kind."""
     if choice.nearest or ("relations" not in store.tables and choice.confidence is None and not choice.new):
         if choice.confidence is not None or choice.new:
@@ -66,8 +66,11 @@ def candidates(store: Stored, choice: Choice, review: Review, default: float) ->
         row
         for row in rows
         if min(counts[word] for word in (row["a_id"], row["b_id"]) if word is not None) >= choice.min_count
-        and not review.has_judged(row["a"], row["b"], (row["a_id"], row["b_id"]))
     ]
+
+
+def _is_judged(row: dict[str, Any], review: Review) -> bool:
+    return review.has_judged(row["a"], row["b"], (row["a_id"], row["b_id"]))
 
 
 class _Terms:
@@ -140,7 +143,10 @@ def _rule(
 
 
 def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool, stop_words: bool) -> str:
-    rows = candidates(store, choice, review, standing.CONFIDENCE)
+    rows = candidates(store, choice, standing.CONFIDENCE)
+    rows = [
+        row for row in rows if not _is_judged(row, review) or review.is_other_spelling(row["a"], row["b"])
+    ]
     terms = _terms_in(store, rows)
     refused = frozenset[str]() if stop_words else store.term_index.language.stop_words
     found = [own for row in rows if not review.rejects((own := _rule(row, terms, review, forms, refused))[0])]
@@ -170,7 +176,7 @@ def solr(store: Stored, path: Path, choice: Choice, review: Review, forms: bool,
 
 def for_review(store: Stored, choice: Choice, review: Review) -> pa.Table:
     """The candidates that the user has not judged, with a quotation of the rarer word."""
-    rows = candidates(store, choice, review, standing.REVIEWED_FROM)
+    rows = [row for row in candidates(store, choice, standing.REVIEWED_FROM) if not _is_judged(row, review)]
     rarer = [max(row["a_id"], row["b_id"] or 0) for row in rows]
     quoted = store.stored("examples").rows_of(rarer).to_pylist() if "examples" in store.tables else []
     texts = {

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from semrel_spark.errors import UserError
 from semrel_spark.query import frequencies
 from semrel_spark.query.collocations import best_first
 from semrel_spark.query.result import Result
@@ -98,8 +97,6 @@ def write(result: Result, path: Path, name: str, delimiter: str, raw: bool) -> s
 
 
 def delimiter_of(path: Path) -> str:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise UserError(f"Cannot write {path.suffix}. Name a .csv or .tsv file, which any spreadsheet opens.")
     return "," if path.suffix.lower() == ".csv" else "\t"
 
 

@@ -145,6 +145,8 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         np.maximum(tokens.column("count") / np.maximum(tokens.column("uses"), 1) / _UNUSUAL, 1)
     )
 
+    is_joint = tokens.among(["-", "/"])
+
     def count(marks: np.ndarray) -> np.ndarray:
         return np.asarray(marks.sum(axis=1))
 
@@ -169,6 +171,8 @@ def penalties(tokens: Tokens, found: Sentences, language: Language, corpus_words
         (0.7, np.maximum(count(inside & tokens.among(SENTENCE_ENDS)) - 1, 0)),  # it trails off
         # The word is part of a name or a title.
         (2.0, count(is_hit & ~is_first & has_capital & tokens.matching(r"^\p{Ll}", "label")) > 0),
+        # Or of a compound: `self` in `self-awareness`.
+        (2.0, count(tokens.glued & (is_hit != _shifted(is_hit)) & (is_joint | _shifted(is_joint))) > 0),
         # A list or a caption has few function words.
         (1.0, bool(language.stop_words) & (6 * count(inside & (kinds == STOP)) < words)),
     )

@@ -10,6 +10,7 @@ from rapidfuzz import distance, process
 
 from semrel_spark.corpus.language import Language
 
+_NUMERAL = re.compile(r"[IVX]+|\d+")
 _MARKS = r"[^\pL\pN]"
 
 
@@ -19,8 +20,10 @@ def _bare(words: pa.Array) -> pa.Array:
 
 
 def _initials(word: str, stop_words: frozenset[str]) -> str:
-    parts = re.split("[ -]", word.lower())
-    return "".join(part[:1] for part in parts if part not in stop_words) if len(parts) > 1 else ""
+    """A numeral stays whole: `WWII`."""
+    parts = re.split("[ -]", word)
+    kept = [part for part in parts if part.lower() not in stop_words or part == "I"] if len(parts) > 1 else []
+    return "".join(part if _NUMERAL.fullmatch(part) else part[:1] for part in kept).lower()
 
 
 class Spellings:

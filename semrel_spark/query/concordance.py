@@ -122,7 +122,7 @@ def batches(
     require_quotations(store)
     if order not in (None, *_ORDERS):
         raise UserError(f"Unknown order {order!r}. Choose from {', '.join(_ORDERS)}.")
-    text, n = store.text, n and max(n, 0)
+    text = store.text
     found = found if seed is None else sample(found, n, seed)
     found = (_sorted(text, found, order) if order else found).take(slice(skip, n))
     for first in range(0, max(len(found.starts), 1), _AT_ONCE):

@@ -29,7 +29,7 @@ _REMEMBERED = 500_000  # forms
 
 def _as_text(value: object) -> str | None:
     if isinstance(value, str):
-        return value
+        return value if value.isascii() else value.encode(errors="replace").decode()
     if str(value) not in ("None", "nan", "<NA>"):  # pandas has the last two for None
         raise UserError(f"A text must be one string, not {value!r}.")
     return None
@@ -114,7 +114,9 @@ class Phraser:
         """
         if isinstance(texts, str):
             raise UserError("`apply` takes a list of texts. For one text, call the phraser itself.")
-        texts = [*map(_as_text, texts)]
+        if hasattr(texts, "columns"):
+            raise UserError("`apply` takes one column of a table. For a Spark DataFrame, use `transform`.")
+        texts = [*map(_as_text, texts.to_pylist() if hasattr(texts, "to_pylist") else texts)]
         encoded = (encode_text(unescaped(text or "", self._tokenised), self._tokenised) for text in texts)
         ids, forms, _, _ = tokenise(
             [*(DOCUMENT_MARK + text for text in encoded), DOCUMENT_MARK],
@@ -136,7 +138,7 @@ class Phraser:
 
     def __call__(self, text: str) -> list[str]:
         """`apply` for one text."""
-        return list(self.apply([text])[0].as_py())
+        return list(self.apply([text])[0].as_py() or ())
 
     def transform(self, frame: DataFrame, column: str = "text", output: str = "tokens") -> DataFrame:
         """A Spark DataFrame with one more column: `apply` of the text column."""

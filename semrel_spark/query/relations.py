@@ -48,25 +48,27 @@ def _of_word(store: Stored, word: int) -> pa.Table:
     return table(store).filter((pc.field("a_id") == word) | (pc.field("b_id") == word))
 
 
-def _of_typed(store: Stored, typed: str) -> pa.Table:
-    """An entry's rows, or those of a long form that is no entry."""
-    if entries.find(store, typed) is None:
-        is_it = pc.utf8_lower(pc.field("b")) == " ".join(
-            typed.lower().encode(errors="replace").decode().split()
-        )
-        if len(rows := table(store).filter(pc.field("b_id").is_null() & is_it)):
-            return rows
-    return _of_word(store, entries.require(store, typed))
+def _as_long_form(store: Stored, typed: str) -> list[Relation]:
+    """The abbreviations of a long form that is no entry."""
+    if "relations" not in store.tables or entries.find(store, typed) is not None:
+        return []
+    is_it = pc.utf8_lower(pc.field("b")) == " ".join(typed.lower().encode(errors="replace").decode().split())
+    return _as_rows(table(store).filter(pc.field("b_id").is_null() & is_it))
+
+
+def _as_rows(rows: pa.Table, n: int | None = None) -> list[Relation]:
+    return [Relation(**row) for row in best_first(rows)[:n].select(Relation._fields).to_pylist()]
 
 
 def ranked(store: Stored, kind: str | None, n: int | None, word: str | None, least: float) -> Rows[Relation]:
     if kind not in (None, *KINDS):
         raise UserError(f"Unknown kind {kind!r}. Choose from {', '.join(KINDS)}.")
-    rows = table(store) if word is None else _of_typed(store, word)
-    rows = rows.filter((pc.field("confidence") >= least) & pc.field("kind").isin([kind] if kind else KINDS))
+    kinds = [kind] if kind else KINDS
+    if word is not None and (found := _as_long_form(store, word)):
+        return Rows(Relation, [row for row in found if row.confidence >= least and row.kind in kinds][:n])
+    rows = table(store) if word is None else _of_word(store, entries.require(store, word))
     return Rows(
-        Relation,
-        (Relation(**row) for row in best_first(rows)[: n and max(n, 0)].select(Relation._fields).to_pylist()),
+        Relation, _as_rows(rows.filter((pc.field("confidence") >= least) & pc.field("kind").isin(kinds)), n)
     )
 
 
@@ -84,13 +86,10 @@ def between(store: Stored, a: int, b: int) -> Relation | None:
 
 def defined(store: Stored, a: str, b: str) -> Relation | None:
     """An abbreviation and a long form that is no entry, typed in either order."""
-    if "relations" not in store.tables:
-        return None
     for short, long in ((a, b), (b, a)):
-        if (word := entries.find(store, short)) is not None and entries.find(store, long) is None:
-            for row in _of_word(store, word).select(Relation._fields).to_pylist():
-                if row["b"].lower() == long.lower():
-                    return Relation(**row)
+        for row in _as_long_form(store, long):
+            if entries.find(store, short) == store.id_of(row.a):
+                return row
     return None
 
 

@@ -1,7 +1,7 @@
 """The public face of a result. Words are taken in any form as typed; an unknown one raises `UnknownWord`."""
 
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from semrel_spark.query import (
     documents,
     entries,
     examples,
+    explanations,
     frequencies,
     keywords,
     patterns,
@@ -28,12 +29,14 @@ from semrel_spark.query import (
     trend,
     uses,
 )
+from semrel_spark.query.arguments import checked
 from semrel_spark.query.collocations import Collocate, Collocation, Filter, Group
 from semrel_spark.query.communities import Community
-from semrel_spark.query.comparison import Context, Shared
-from semrel_spark.query.concordance import Line, Lines
+from semrel_spark.query.comparison import Context
+from semrel_spark.query.concordance import Lines
 from semrel_spark.query.dendrogram import Branch, Cluster, Dendrogram, Step
 from semrel_spark.query.documents import Document, Removed, Skipped
+from semrel_spark.query.explanations import Explanation, Link
 from semrel_spark.query.frequencies import Form, Frequency
 from semrel_spark.query.keywords import Keyword
 from semrel_spark.query.patterns import Pattern
@@ -60,31 +63,7 @@ class Neighbour(NamedTuple):
     distance: float
 
 
-class Link(NamedTuple):
-    a: str
-    b: str
-    distance: float
-    weakest: bool
-    contexts: list[str]
-
-
-class Explanation(NamedTuple):
-    a: str
-    b: str
-    distance: float
-    shared: Rows[Shared]
-    only_a: Rows[Context]
-    only_b: Rows[Context]
-    examples_a: Rows[Line]
-    examples_b: Rows[Line]
-
-    def _repr_html_(self) -> str:
-        sections = [(name, section) for name, section in self._asdict().items() if isinstance(section, Rows)]
-        return f"<p>Distance {self.distance:.3f}</p>" + "".join(
-            f"<h4>{n}</h4>{p._repr_html_()}" for n, p in sections
-        )
-
-
+@checked
 class Result(Stored):
     """What `load` and `build` return."""
 
@@ -240,7 +219,7 @@ class Result(Stored):
         kept = (
             Neighbour(self.words[i], d) for i, d in found if not same_tag or self.tags[i] == self.tags[own]
         )
-        return Rows(Neighbour, islice(kept, n and max(n, 0)))
+        return Rows(Neighbour, islice(kept, n))
 
     def relations(
         self,
@@ -255,7 +234,9 @@ class Result(Stored):
 
     def relation(self, a: str, b: str) -> Relation | None:
         """None if the two are not close, or if no kind is likely."""
-        return relations.between(self, entries.require(self, a), entries.require(self, b))
+        return relations.defined(self, a, b) or relations.between(
+            self, entries.require(self, a), entries.require(self, b)
+        )
 
     def patterns(self, a: str, b: str, n: int = 5) -> Rows[Pattern]:
         """How two entries stand together in the text, as in `hot and cold`, with counts and a sentence."""
@@ -275,17 +256,7 @@ class Result(Stored):
     def why(self, a: str, b: str, n: int = 10) -> Explanation:
         """The distance, `n` shared contexts, `n` that each word has alone, and examples of both."""
         ids = [entries.require(self, a), entries.require(self, b)]
-        first, second = comparison.load_lists(self, ids)
-        return Explanation(
-            self.words[ids[0]],
-            self.words[ids[1]],
-            comparison.distance(self, ids, (first, second)),
-            comparison.shared(self, first, second, n),
-            comparison.apart(self, first, second, n),
-            comparison.apart(self, second, first, n),
-            self.examples(a),
-            self.examples(b),
-        )
+        return explanations.of_pair(self, ids, n, [self.examples(a), self.examples(b)])
 
     @cached_property
     def dendrogram(self) -> Dendrogram:
@@ -302,18 +273,7 @@ class Result(Stored):
     def chain(self, a: str, b: str, shown: int = 4) -> Rows[Link]:
         """Word to word from `a` to `b`, with `shown` shared contexts for each link."""
         words = self.dendrogram.chain(entries.require(self, a), entries.require(self, b))
-        lists = comparison.load_lists(self, words)
-        distances = [
-            comparison.distance(self, *pair) for pair in zip(pairwise(words), pairwise(lists), strict=True)
-        ]
-        weakest = np.argmax(distances) if distances else -1
-        links = Rows(Link)
-        for i, length in enumerate(distances):
-            contexts = [row.context for row in comparison.shared(self, lists[i], lists[i + 1], shown)]
-            links.append(
-                Link(self.words[words[i]], self.words[words[i + 1]], length, bool(i == weakest), contexts)
-            )
-        return links
+        return explanations.of_chain(self, words, shown)
 
     def subtree(self, word: str, lines: int = 25) -> Branch:
         """The tree around a word, with at most so many leaves and folded groups."""

@@ -106,7 +106,7 @@ def first(store: Stored, query: str, search: Search, n: int | None) -> tuple[Hit
     is_plain = search == Search() and not cql.is_query(query) and store.text.is_in_order
     if n is not None and is_plain and len(terms := entries.known_terms(store, query)) == 1:
         total = store.term_index.term(terms[0])["count"]
-        starts = store.text.scan_first(store.text.term_of == terms[0], min(max(n, 0), total))
+        starts = store.text.scan_first(store.text.term_of == terms[0], min(n, total))
         return Hits(starts, starts + 1, starts), total
     found = find(store, query, search)
     return found, len(found.starts)

@@ -95,4 +95,4 @@ def of_word(store: Stored, word: int, n: int) -> Rows[Stable]:
     ranks = np.argsort(np.argsort(-resampled[:, 1:].round(9), axis=0, kind="stable"), axis=0)
     shares = ((ranks < n) & (products[1:, 1:] > 0)).mean(axis=1)
     found = map(Stable, [store.words[i] for i in words[1:]], distances.tolist(), shares.tolist(), strict=True)
-    return Rows(Stable, list(found)[: max(n, 0)])
+    return Rows(Stable, list(found)[:n])
