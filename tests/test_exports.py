@@ -90,7 +90,7 @@ print(json.dumps({expression}))"""
 def test_vectors(export, awkward, real):
     keys = read_by_gensim(export(awkward, "word2vec"), "vectors.index_to_key")
     assert len(keys) == len(awkward.words) and {"new_york", "a_b", "a\xa0b"} <= set(keys)
-    path = export(real, "word2vec", "--dimensions", "100", name="v.bin")
+    path = export(real, "word2vec", name="v.bin")
     words = ["army", "navy", "tariff", "school", "treaty", "tax", "farmer", "court"]
     nearest = read_by_gensim(path, f"[vectors.most_similar(word) for word in {words}]")
     shared = [
