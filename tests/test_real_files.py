@@ -388,7 +388,10 @@ def test_a_dry_run_shows_the_text_and_doubts_the_language(cli, tmp_path, speeche
             ["hi there how are you bye"],
         ),
         ("a.xml", "<body>Lead<h2>Head</h2><ul><li>fig</li><li>pear</li></ul></body>", ["Lead Head fig pear"]),
-        ("a.xml", "<document><article>one</article><article>two</article></document>", ["one", "two"]),
+        ("a.xml", "<doc id='7'><page>one</page><page>two</page></doc>", ["one two"]),
+        ("a.csv", "Exported,2024-01-01\nid,text\n1,hello", ["hello"]),
+        ("a.csv", 'text\n"yes, indeed",\n', ["yes , indeed"]),
+        ("a.txt", "the war<sup>12</sup> of the 19<sup>th</sup>", ["the war 12 of the 19th"]),
         ("a.xml", "<all><DOC><DOCNO>7</DOCNO><TEXT><![CDATA[<b>one</b>]]></TEXT></DOC></all>", ["one"]),
         ("a.xml", "<rss><item><description>A</description><encoded>A b</encoded></item></rss>", ["A b"]),
         ("a.html", "<BODY>" + "<P>word" * 3100, [" ".join(["word"] * 3100)]),
@@ -412,8 +415,8 @@ def test_a_cell_that_holds_the_name_of_the_column_is_no_header(tmp_path):
 
 
 def test_a_text_inside_a_doc_has_its_attributes(tmp_path):
-    content = '<doc id="d" year="1900">\n<text genre="tale">\nword\n</text>\n</doc>\n'
-    assert metadata(tmp_path / "a.vert", content)[-1] == {"year": "1900", "genre": "tale"}
+    content = '<doc id="d" year="1900">\n' + '<text genre="tale">\nword\n</text>\n' * 9 + "</doc>\n"
+    assert metadata(tmp_path / "a.vert", content, task_bytes=40).count({"year": "1900", "genre": "tale"}) == 9
 
 
 def test_text_after_a_book_without_its_licence_is_read(tmp_path):

@@ -345,7 +345,10 @@ def test_a_result_of_an_earlier_release_opens_whole(folder, tmp_path):
 def test_of_equal_documents_the_first_is_quoted_after_a_rerun_too(reruns, tmp_path):
     settings = {"text.drop_duplicates": False}
     for name in ("0", "z"):
-        (reruns.corpus / f"{name}.txt").write_text(f"w{name}x pax vox " * 30)
+        (reruns.corpus / f"{name}.txt").write_text(f"w{name}x pax vox. " * 30)
     reruns.run(settings)
-    shutil.copy(reruns.corpus / "z.txt", reruns.corpus / "m.txt")
-    assert tables(reruns.run(settings)) == tables(reruns.run(settings, tmp_path / "fresh"))
+    (reruns.corpus / "m.txt").write_text("wzx pax vox.\n" * 30)
+    result = reruns.run(settings)
+    assert tables(result) == tables(reruns.run(settings, tmp_path / "fresh"))
+    quoted = result.table("examples").to_pylist()
+    assert all(result.lookup(row["match"]) == result.words[row["word_id"]] for row in quoted)

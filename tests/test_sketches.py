@@ -205,3 +205,11 @@ def test_senses_by_grammar_group_like_collocates(cli, real):
             real.lines("force", 1, relation=use.relation, collocate=own).total for own in use.collocates
         )
     assert uses[0].form in cli("senses", real.root, "force")[1]
+
+
+def test_a_row_is_worded_whole(build):
+    nouns = ["lands", "areas", "plains", "seas", "woods", "lands", "fields"]
+    texts = [f"Maps encompass vast {noun}. The per capita wage {n} rose." for n, noun in enumerate(nouns)]
+    result = build(texts, {"examples.count": 1})
+    assert "encompass vast lands" in [row.form for row in result.sketch("vast")]
+    assert "per capita wage" in [row.form for row in result.sketch("wage")]

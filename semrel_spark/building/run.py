@@ -95,7 +95,8 @@ def _check_change(
     if change > limit:
         publishing.record(root, new)
         publishing.restore(root, old)
-        publishing.prune(root, work.run_id, settings)
+        has_text = settings.keep_tokens or old["settings"]["run"]["keep_tokens"]
+        publishing.prune(root, work.run_id, settings.model_copy(update={"keep_tokens": has_text}))
         raise SemrelError(
             f"Not published: the result changed by {change:.3f}, over run.max_change of {limit}. "
             f"Look at it with `semrel diff {root} {root} --new-run {new['run']}`. "

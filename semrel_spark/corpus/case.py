@@ -15,6 +15,7 @@ from semrel_spark.kernels import tally
 
 # Shapes of forms. OPENER is any punctuation after which a sentence or a title may start.
 OPENER, PAUSE, LOWER, ARTICLE, GOVERNOR, AUXILIARY, CAPITALISED, UPPER = _SHAPES = range(8)
+_CONSISTENT = 15  # uses with a capital inside a sentence, which make a name of a word that is never without
 
 
 class Uses(NamedTuple):
@@ -114,6 +115,8 @@ class Judge:
         is_listed = lemma is not None and not lemma[0].islower()
         if not is_word and _swamps(own, other):
             return is_listed or lemma is None
+        if own.inside + own.after_capital >= _CONSISTENT and not sum(other):  # `Fort Snelling`
+            return True
         if own.inside + own.after_capital < 0.2 * total or not own.inside:  # it starts sentences, and no more
             return (
                 is_listed

@@ -8,7 +8,7 @@ from pathlib import Path
 from semrel_spark.errors import UserError
 from semrel_spark.store import files
 
-_WORD = re.compile(r"(word|term|lemma|concept|item|noun|verb|entry)[ _]?[12ab]?|w[12]", re.IGNORECASE)
+_WORD = re.compile(r"(word|term|lemma|concept|item)[ _]?[12ab]?|w[12]", re.IGNORECASE)
 _CATEGORY = re.compile(r"category|class|domain|label|group|set", re.IGNORECASE)
 _TITLE_LINES = 5
 
@@ -24,7 +24,13 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         (number, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
         for number, line in lines
     )
-    return [(number, [field.strip() for field in row]) for number, row in rows]
+    found = [(number, [field.strip() for field in row]) for number, row in rows]
+    for number, row in found[1:] if delimiter == " " else ():
+        if sum(map(bool, row)) > len(found[-1][1]):
+            raise UserError(
+                f"{path}, line {number}: too many fields. If a word has spaces, part them with tabs."
+            )
+    return found
 
 
 def _number(text: str) -> float:
@@ -71,7 +77,7 @@ def read_categories(path: Path) -> dict[str, str]:
     found: dict[str, set[str]] = {}
     for number, row in rows:
         word, category = (row[i] if i < len(row) else "" for i in columns)
-        if not (word and category) or (len(row) != len(rows[0][1]) and all(row)):
+        if not (word and category):
             raise UserError(f"{path}, line {number}: expected a word and its category, not {row}.")
         found.setdefault(word, set()).add(category.casefold())
     return {word: min(categories) for word, categories in found.items() if len(categories) == 1}

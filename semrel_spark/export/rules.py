@@ -17,7 +17,7 @@ from semrel_spark.query.stored import Stored
 from semrel_spark.store import files
 
 _WORDS = regex.compile(r"(?:[\pL\pN]\pM*|['\u2019.](?=[\pL\pN]))+")
-_COMMENT = re.compile(r"\s#(\s.*)?$")
+_COMMENT = re.compile(r"^\s*#.*|\s#(\s.*)?$")
 _GUARD = re.compile(f"(?is)^'(?={NOT_KEPT_AS_TEXT[1:]})")  # keeps a cell from being a formula
 _PIECE = re.compile(r"""=>| *"(?:[^"]|"")*" *(?=[,\t]|=>|$)|(?:\\.|(?!=>)[^,\t\\])+""")
 _SPECIAL = re.compile(r"([\\,=#])")
@@ -54,36 +54,34 @@ def _term(piece: str) -> str:
     return re.sub(r"\\(.)", r"\1", piece).strip()
 
 
-def _of_a_row(line: str) -> list[str] | None:
-    """The two terms, if a line is a row of relations in which their kind follows them. A header has none."""
-    for delimiter in ",;\t":
-        cells = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])]
-        for at in range(2, len(cells)):
-            if tuple(cells[at - 2 : at + 2]) == Relation._fields:
-                return []
-            following = "".join(cells[at + 1 : at + 2])
-            if cells[at] in KINDS and (delimiter != "," or re.fullmatch(r"[\d.,]+", following)):
-                return [_GUARD.sub("", cell) for cell in cells[at - 2 : at]]
+def _of_a_row(cells: list[str], needs_confidence: bool) -> list[str] | None:
+    """The two terms, if these cells are a row in which their kind follows them. A header has none."""
+    for at in range(2, len(cells)):
+        if tuple(cells[at - 2 : at + 2]) == Relation._fields:
+            return []
+        has_confidence = re.fullmatch(r"[\d.,]+", "".join(cells[at + 1 : at + 2]))
+        if cells[at] in KINDS and (has_confidence or not needs_confidence):
+            return [_GUARD.sub("", cell) for cell in cells[at - 2 : at]]
     return None
 
 
 def _sides(line: str) -> list[list[str]]:
-    if (terms := _of_a_row(line)) is not None:
-        return [terms]
     sides: list[list[str]] = [[]]
-    for piece in filter(str.strip, _PIECE.findall(_COMMENT.sub("", line))):
+    for piece in filter(str.strip, _PIECE.findall(line)):
         if piece == "=>":
             sides.append([])
         else:
             sides[-1].append(_term(piece))
-    return sides
+    # A row as it is copied from a sheet, or as Excel saves it in much of Europe.
+    rows = (sides[0], "\t" not in line), (next(csv.reader([line], delimiter=";"), []), False)
+    return next(([terms] for row in rows if (terms := _of_a_row(*row)) is not None), sides)
 
 
 def read(path: Path | None, option: str) -> list[Rule]:
     """A row of the table `review` or `relations` counts as the rule of its two terms."""
     found = []
     for number, line in enumerate(files.read_user_text(path, option).splitlines() if path else (), 1):
-        if line.lstrip().startswith("#") or (sides := _sides(line)) == [[]]:
+        if (sides := _sides(_COMMENT.sub("", line))) == [[]]:
             continue
         if len(sides) > 2 or not all(sides) or sum(map(len, sides)) < 2:
             raise UserError(

@@ -5,27 +5,38 @@ from collections import Counter
 import numpy as np
 
 from semrel_spark.corpus.language import PUNCTUATION, WORD
+from semrel_spark.method import grammar
 from semrel_spark.query import concordance
 from semrel_spark.query.hits import Hits
 from semrel_spark.query.stored import Stored
 
 _SPELT_WHOLE = 6  # tokens
 _RUNS_ON, _MOST = 2, 0.6  # tokens, and the share of a row's links that must have them
+_NEARLY_ALL, _FEWEST = 0.8, 3  # of a row's links
 
 
 def _run_on(store: Stored, owners: np.ndarray, edges: np.ndarray, step: int) -> np.ndarray:
-    """For each link: how many tokens beyond this edge most links of its row share. They end in a word.
+    """For each link: how many tokens beyond this edge belong to the wording of its row.
 
-    There are none if the row shares more than _RUNS_ON, as a formula does that would be cut short.
+    Those that most links share do, up to a word or a first preposition: `per capita income`. None do if the
+    row shares more than _RUNS_ON, as a formula does that would be cut short. In English, whose nouns come
+    last, the next word does if nearly every link goes on to one, whichever it is: `encompass vast areas`.
     """
     forms = store.text.forms_at(edges[:, None] + step * np.arange(_RUNS_ON + 1))
-    kinds = store.term_index.column("kind").to_numpy()[store.text.term_of[forms]]
-    shared = ~np.logical_or.accumulate(kinds == PUNCTUATION, axis=1)
-    enough, groups = np.maximum(_MOST * np.bincount(owners)[owners], 3), owners
-    for column, own in enumerate(forms.T):
+    terms, sizes = store.text.term_of[forms], np.bincount(owners)[owners]
+    kinds = store.term_index.column("kind").to_numpy()[terms]
+    shared, groups = ~np.logical_or.accumulate(kinds == PUNCTUATION, axis=1), owners
+    for column, own in enumerate(terms.T):
         _, groups, counts = np.unique(groups << 32 | own, return_inverse=True, return_counts=True)
-        shared[:, column] &= counts[groups] >= enough
-    return np.asarray((np.arange(1, _RUNS_ON + 2) * (shared & (kinds == WORD))).max(axis=1) * ~shared[:, -1])
+        shared[:, column] &= counts[groups] >= np.maximum(_MOST * sizes, _FEWEST)
+    may_end = kinds == WORD
+    if step < 0:
+        may_end[:, 0] |= store.text.traits.take(forms[:, 0]) & grammar.CLASS == grammar.LETTERS.index("p")
+    lengths = (np.arange(1, _RUNS_ON + 2) * (shared & may_end)).max(axis=1) * ~shared[:, -1]
+    if step < 0 or store.term_index.language.code != "en":
+        return np.asarray(lengths)
+    goes_on = np.bincount(owners, may_end[:, 0])[owners] >= np.maximum(_NEARLY_ALL * sizes, 2 * _FEWEST)
+    return np.asarray(np.maximum(lengths, goes_on & may_end[:, 0] & ~shared[:, -1]))
 
 
 def commonest(store: Stored, links: Hits, owners: np.ndarray) -> list[str]:

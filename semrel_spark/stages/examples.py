@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from semrel_spark.corpus.attributes import load_whole_forms
 from semrel_spark.corpus.quoting import quote, trimmed
-from semrel_spark.corpus.stream import Shard, Stream
+from semrel_spark.corpus.stream import DOCUMENT, Shard, Stream
 from semrel_spark.engine.cluster import Blocks, Cluster, balanced_ranges, by_block, joined
-from semrel_spark.kernels import sampling
+from semrel_spark.kernels import loading, sampling
 from semrel_spark.kernels.best import NONE
 from semrel_spark.method.merging import merged_text
 from semrel_spark.method.vocabulary import load_vocabulary
@@ -24,15 +24,28 @@ from semrel_spark.store.schemas import SCHEMAS
 from semrel_spark.store.tables import Output, arrays, write_part
 
 
+def _later_copies(stream: Stream) -> tuple[np.ndarray, np.ndarray]:
+    """The starts and ends of duplicates that count. They would draw the same lots as their first copy."""
+    documents = files.read_arrow(f"{stream.corpus.folder}/documents.arrow")
+    starts, hashes, ids, originals = arrays(documents, "start", "hash", "id", "copy_of")
+    order = np.lexsort((ids, hashes))
+    later = np.sort(order[1:][np.diff(hashes[order]) == 0])
+    later = later[(ids[later] >= 0) & (originals[later] < 0)]
+    return starts[later], np.append(starts, stream.size)[later + 1]
+
+
 def _draw(
     stream: Stream,
     merges: Output[Facts],
     vocabulary: Output[VocabularyFacts],
     count: int,
     bounds: list[int],
+    unquoted: tuple[np.ndarray, np.ndarray],
     shard: Shard,
 ) -> Blocks:
     units, low, high, is_position = merged_text(stream, merges, vocabulary, shard, sampling.REACH)
+    firsts, lasts = (np.maximum(own - shard.start + low, 0) for own in unquoted)
+    loading.fill(units, firsts, lasts, np.full(len(firsts), DOCUMENT))
     words = vocabulary.facts.rows
     word_of = np.full(len(is_position), -1, np.int32)
     word_of[load_vocabulary(vocabulary).units[:words]] = np.arange(words)
@@ -50,14 +63,6 @@ def _winners(count: int, bounds: list[int], block: int, payloads: list[Any]) -> 
     fresh = (np.diff(lots, prepend=-1) > 0) & (lots < NONE >> 32)
     words, ranks = np.nonzero(fresh & (np.cumsum(fresh, axis=1) <= count))
     return offsets[words, ranks], words + bounds[block]
-
-
-def _in_first_copies(stream: Stream, offsets: np.ndarray) -> np.ndarray:
-    """Equal documents draw equal lots. The first by file is quoted, in whichever order they were read."""
-    documents = files.read_arrow(f"{stream.corpus.folder}/documents.arrow")
-    starts, hashes, ids = arrays(documents, "start", "hash", "id")
-    own, order = np.searchsorted(starts, offsets, "right") - 1, np.lexsort((ids, hashes))
-    return np.asarray(offsets - starts[own] + starts[order[np.searchsorted(hashes[order], hashes[own])]])
 
 
 def _quote(stream: Stream, bounds: list[int], picks: tuple[np.ndarray, np.ndarray, np.ndarray]) -> Blocks:
@@ -89,11 +94,10 @@ def run(
     shards = cluster.shards(stream)
     entries = vocabulary.facts.rows
     bounds = balanced_ranges(np.ones(entries), cluster.blocks(entries * count * len(shards) / 4))
-    draw = partial(_draw, stream, merges, vocabulary, count, bounds)
+    draw = partial(_draw, stream, merges, vocabulary, count, bounds, _later_copies(stream))
     offsets, words = joined(
         cluster.aggregate(draw, shards, len(bounds) - 1, partial(_winners, count, bounds))
     )
-    offsets = _in_first_copies(stream, offsets)
     offsets, words = np.sort(offsets), words[np.argsort(offsets)]
     lengths = pc.list_value_length(vocabulary.table("vocabulary").read(["term_ids"])[0]).to_numpy()[words]
     cuts = np.searchsorted(offsets, [shard.start for shard in shards[1:]])

@@ -14,7 +14,6 @@ from semrel_spark.errors import UserError
 from semrel_spark.settings import InputSettings
 
 _TITLE_LINES = 20
-_NO_DELIMITER = "\0"  # of a single column, whose commas a spreadsheet need not quote
 _QUOTE_ADVICE = "If quotation marks in this file are plain text, set input.quoted=false."
 _ESCAPE = re.compile(r'\\([\\"])')
 
@@ -57,16 +56,13 @@ def _find_header(source: Source, head: list[str]) -> tuple[list[str], str, int]:
     for skipped, delimiter in itertools.product(range(min(len(head), _TITLE_LINES)), delimiters):
         rows = _rows(head[skipped:], delimiter, settings)
         found.append((names := next(rows), delimiter, skipped + rows.line_num))
-        is_data = (delimiter, len(names)) in full  # only a title may stand above the header
+        is_data = (delimiter, len(names)) in full and any(map(str.isdecimal, names))  # as `7,text,Hello` is
         if not (is_data or settings.column.isdecimal()) and records.find_field(names, settings.column):
             headers.append(found[-1])
-        if len(names) > 1 and all(name and name[0] != " " for name in names[1:]):
+        if len(names) > 1 and all(names[1:]):
             full.add((delimiter, len(names)))
     if headers:  # a title such as `Text;;` leaves the other cells empty
-        names, delimiter, before = next(
-            (own for own in headers[:2] if len(own[0]) == 1 or any(own[0][1:])), headers[0]
-        )
-        return names, delimiter if len(names) > 1 else settings.delimiter or _NO_DELIMITER, before
+        return next((own for own in headers[:2] if len(own[0]) == 1 or any(own[0][1:])), headers[0])
     first = next(filter(str.strip, head)).strip()
 
     def is_regular(delimiter: str) -> bool:
@@ -109,6 +105,8 @@ def read(source: Source) -> Iterator[Piece]:
             raise UserError(
                 f"{source.file.uri}, line {line}: bad quoting ({error}). {_QUOTE_ADVICE}"
             ) from None
+        if len(names) == 1 and any(row[1:]):  # where cells are parted by semicolons, a comma needs no quotes
+            row = [delimiter.join(row)]
         if source.bad.total() > before:  # one record, however many of its lines are bad
             source.bad -= Counter(skip.kind for skip in source.skipped[listed + 1 :])
             del source.skipped[listed + 1 :]

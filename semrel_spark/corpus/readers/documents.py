@@ -16,6 +16,7 @@ _INLINE = "a|b|i|u|em|strong|span|font|code|img|small|sub|sup"
 HTML_BLOCKS = "br p div hr li ul ol pre blockquote table tr td th h1 h2 h3 h4 h5 h6".split()
 _ATTRIBUTE = r"""\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
 _TAG = re.compile(rf"</?(?:{_INLINE}|({'|'.join(HTML_BLOCKS)}))(?:{_ATTRIBUTE})*+\s*/?>", re.IGNORECASE)
+_NOTE_MARK = re.compile(r"<sup\b(?=[^<>]{0,300}>(?:\s?<[^<>]{0,300}>){0,3}\s?\d)")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LONGEST_VALUE = 1000  # characters; more is a text in its own right
 
@@ -56,11 +57,16 @@ def without_colours(text: str) -> str:
     return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
+def part_note_marks(html: str) -> str:
+    """A raised number is no part of the word before it, as the letters of `19th` are."""
+    return _NOTE_MARK.sub(" <sup", html) if "<sup" in html else html
+
+
 def unescaped(text: str, tokenised: bool) -> str:
     """For formats without markup. Forums leave `&amp;` and `<br>` in them, and terminals colours."""
     if tokenised:
         return text
-    text = _TAG.sub(lambda found: "\n" if found[1] else "", text) if "<" in text else text
+    text = _TAG.sub(lambda found: "\n" if found[1] else "", part_note_marks(text)) if "<" in text else text
     return without_entities(without_colours(text))
 
 

@@ -18,8 +18,8 @@ from semrel_spark.errors import UserError
 _JOIN, _LINE = "\ue000", "\ue001"  # of private use; they stand for no space, and for a printed line's end
 _ROOT = re.compile(r"<!--.*?-->|<([A-Za-z_][\w.:-]*)", re.DOTALL)
 _PROLOGUE = 1 << 16  # characters, in which the first two elements are sought
-_RECORDS = "doc document article item entry record page post review row".split()
-_FIELDS = "title author creator date pubDate published updated url link id guid docno category".split()
+_RECORDS = "doc document article item entry record page post review row DOC".split()
+_FIELDS = "title author creator date pubDate published updated url link id guid DOCNO".split()
 _BLOCKS = (*documents.HTML_BLOCKS, "para", "paragraph", "head", "heading", "title", "section", "sec")
 _TEI_BLOCKS = (
     "p head l lg ab u sp item cell row div trailer label byline dateline salute signed stage castItem".split()
@@ -27,6 +27,7 @@ _TEI_BLOCKS = (
 _TEI_LEFT_OUT = "teiHeader note fw del figDesc desc speaker rdg facsimile standOff linkGrp".split()
 _TEI_APART = "s forename surname roleName addName nameLink q quote".split()
 _FEEDS = ("rss", "feed", "RDF")  # whose texts are HTML
+_WHOLE_STORY = ("{*}encoded", "{http://www.w3.org/2005/Atom}content")  # beside a summary of it
 _TEI_FIELDS = {
     "title": ".//{*}titleStmt/{*}title",
     "author": ".//{*}titleStmt/{*}author",
@@ -37,10 +38,6 @@ SAFELY = {"resolve_entities": "internal", "no_network": True, "remove_comments":
 
 def _any(names: list[str]) -> list[str]:
     return [f"{{*}}{name}" for name in names]
-
-
-def _any_case(names: list[str]) -> list[str]:
-    return [*{own for name in names for own in (name, name.capitalize(), name.upper())}]
 
 
 def _field(element: Any) -> str:
@@ -102,9 +99,9 @@ def _generic(element: Any) -> tuple[str, dict[str, Any]]:
     """An element is a paragraph, unless it stands inside running text. A few names mark metadata."""
     fields = {etree.QName(name).localname: value for name, value in element.attrib.items()}
     if not (element.text or "").strip():
-        for child in list(element.iterchildren(*_any(_any_case(_FIELDS)))):
+        for child in list(element.iterchildren(*_any(_FIELDS))):
             fields[name := etree.QName(child).localname] = _field(child)
-            if name.lower() != "title":
+            if name != "title":
                 child.clear(keep_tail=True)
     for running in element.xpath("descendant-or-self::*[* and text()[normalize-space()]]"):
         _flatten(running, _BLOCKS)
@@ -115,9 +112,7 @@ def _outermost(stream: Any, names: list[str]) -> Iterator[Any]:
     """The elements with these names, and then the root with what is left. Each is freed after its use."""
     parsed = etree.iterparse(stream, tag=(tags := _any(names)), **SAFELY)
     for _, element in parsed:
-        parent, outer = element.getparent(), next(element.iterancestors(*tags), None)
-        # The root may have such a name too: `<document><article>`.
-        if parent is not None and (outer is None or parent.getparent() is None):
+        if (parent := element.getparent()) is not None and next(element.iterancestors(*tags), None) is None:
             yield element
             element.clear(keep_tail=True)
             if (
@@ -135,7 +130,7 @@ def _of_record(element: Any) -> tuple[str, dict[str, Any]]:
 
 
 def _of_feed(element: Any) -> tuple[str, dict[str, Any]]:
-    if element.findtext("{*}encoded") or element.findtext("{*}content"):  # the whole text, beside its summary
+    if any(element.findtext(name, "").strip() for name in _WHOLE_STORY):
         etree.strip_elements(element, "{*}description", "{*}summary", with_tail=False)
     markup, fields = _generic(element)
     page = markup.replace("\n", "<p>").encode()
@@ -148,7 +143,7 @@ def _documents(source: Source, stream: Any, root: str, is_tei: bool) -> Iterator
         return
     extract = partial(_tei, source.coordinators) if is_tei else _of_feed if root in _FEEDS else _of_record
     has_text = False
-    for element in _outermost(stream, ["TEI", "TEI.2"] if is_tei else _any_case(_RECORDS)):
+    for element in _outermost(stream, ["TEI", "TEI.2"] if is_tei else _RECORDS):
         source.line_count += 1
         try:
             text, fields = extract(element)

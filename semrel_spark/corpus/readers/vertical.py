@@ -50,6 +50,9 @@ def _columns(head: list[str], rows: list[list[str]], settings: InputSettings) ->
 
 def read(source: Source) -> Iterator[Piece]:
     head, lines = source.head_and_lines()
+    opened = {found[2].lower() for found in map(_STRUCTURE.fullmatch, head) if found and found[2]}
+    if len(opened.intersection(_DOCUMENTS)) > 1 and not source.unsplit():  # a `<text>` needs its `<doc>`
+        return
     tokens = [line.strip() for line in head if line.lstrip()[:1].isalpha()]
     is_spaced = sum(" " in line and "\t" not in line for line in tokens) > len(tokens) / 2
     separator = None if is_spaced else "\t"
@@ -74,7 +77,7 @@ def read(source: Source) -> Iterator[Piece]:
         own = _WORD_CLASS.sub("", own) if has_class else own
         return whole_token.__wrapped__(documents.without_entities(fields[word]), own, value(fields, tag))
 
-    space, outer = b" ", dict[str, str]()  # the attributes of a `<doc>` that has no token yet
+    space, around = b" ", dict[str, dict[str, str]]()  # the attributes of the documents that are open
     for number, line in lines:
         if line[0] in "< \t" and (structure := _STRUCTURE.fullmatch(line)):
             name = (structure[2] or "").lower()
@@ -83,9 +86,10 @@ def read(source: Source) -> Iterator[Piece]:
                     key: documents.without_entities(a or b)
                     for key, a, b in _ATTRIBUTE.findall(structure[3] or "")
                 }
-                outer = {} if structure[1] else outer | fields
-                others = {key: own for key, own in outer.items() if key != "id"}
-                yield documents.opening(source, number, outer.get("id"), others)
+                around.pop(name, None)
+                around |= {} if structure[1] else {name: fields}
+                fields = {key: own for outer in around.values() for key, own in outer.items()}
+                yield documents.opening(source, number, fields.pop("id", None), fields)
             elif name in _BREAKS:
                 yield Piece(number, b"\n")
             elif name == "g":
@@ -96,4 +100,4 @@ def read(source: Source) -> Iterator[Piece]:
             source.reject(number, f"the word should be in column {word + 1}. Check input.vertical_columns.")
         else:
             yield Piece(number, space + text)
-            space, outer = b" ", {}
+            space = b" "

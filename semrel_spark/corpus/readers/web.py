@@ -18,8 +18,6 @@ _FLAT = np.frombuffer(b"brimp>p litdtrthhrmeinopdddtwbsoar!-!d![?x", "<u2")
 # To an HTML parser, XHTML's <title/> or <audio/> would swallow the rest of the page.
 _SELF_CLOSED = re.compile(r"<(?!br\b)([a-z][\w:]*+)([^<>]*)/>")
 _XHTML = "http://www.w3.org/1999/xhtml"
-# A raised number is no part of the word before it, as the letters of `19th` are.
-_NOTE_MARK = re.compile(r"<sup\b(?=[^<>]{0,300}>(?:\s?<[^<>]{0,300}>){0,3}\s?\d)")
 _FIELDS = {
     "author": ("author", "article:author", "dc.creator", "citation_author"),
     "date": ("article:published_time", "date", "dc.date", "citation_date"),
@@ -75,7 +73,7 @@ def page(
     needs_ends = not main or _XHTML in html[:1000] or _is_too_deep(html)
     if needs_ends and _is_too_deep(html := _SELF_CLOSED.sub(r"<\1\2></\1>", html)):
         raise Unreadable(f"its tags are nested over {_DEEPEST:,} deep.")
-    tree = HTMLTree.parse(_NOTE_MARK.sub(" <sup", html) if "<sup" in html else html)
+    tree = HTMLTree.parse(documents.part_note_marks(html))
     tags = tree.head.query_selector_all(_META) if tree.head else ()
     given = {(tag.getattr("name") or tag.getattr("property") or "").lower(): tag["content"] for tag in tags}
     fields = {field: next((given[n] for n in names if n in given), None) for field, names in _FIELDS.items()}
