@@ -211,5 +211,5 @@ def test_a_row_is_worded_whole(build):
     nouns = ["lands", "areas", "plains", "seas", "woods", "lands", "fields"]
     texts = [f"Maps encompass vast {noun}. The per capita wage {n} rose." for n, noun in enumerate(nouns)]
     result = build(texts, {"examples.count": 1})
-    assert "encompass vast lands" in [row.form for row in result.sketch("vast")]
+    assert "Maps encompass vast lands" in [row.form for row in result.sketch("vast")]
     assert "per capita wage" in [row.form for row in result.sketch("wage")]
