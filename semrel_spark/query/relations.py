@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,6 +11,7 @@ from semrel_spark.errors import UserError
 from semrel_spark.query import entries
 from semrel_spark.query.rows import Rows
 from semrel_spark.query.stored import Stored
+from semrel_spark.store.tables import StoredTable
 
 SAME_MEANING = ("synonym", "variant", "abbreviation")
 KINDS = (*SAME_MEANING, "opposite", "broader", "sister")
@@ -31,21 +33,28 @@ class Labelled(NamedTuple):
     confidence: float | None
 
 
-def table(store: Stored) -> pa.Table:
+def _stored(store: Stored) -> StoredTable:
     if "relations" not in store.tables and store.has_thesaurus:
         raise UserError(
             f"{store.root} has no kinds of relation. Build it again with this release, with the preset tuned "
             "and relations.find=true."
         )
-    return store.stored("relations").read()
+    return store.stored("relations")
+
+
+def table(store: Stored) -> pa.Table:
+    return _stored(store).read()
 
 
 def best_first(rows: pa.Table) -> pa.Table:
     return rows.sort_by([("confidence", "descending"), ("a", "ascending"), ("b", "ascending")])
 
 
-def _of_word(store: Stored, word: int) -> pa.Table:
-    return table(store).filter((pc.field("a_id") == word) | (pc.field("b_id") == word))
+def _of_words(store: Stored, words: Sequence[int]) -> pa.Table:
+    """Only the ids of the other rows are read."""
+    ids = _stored(store).read(["a_id", "b_id"])
+    is_own = pc.or_(*(pc.is_in(column, pa.array(words, pa.int32())) for column in ids.columns))
+    return _stored(store).take(np.flatnonzero(is_own))
 
 
 def _as_long_form(store: Stored, typed: str) -> list[Relation]:
@@ -66,14 +75,14 @@ def ranked(store: Stored, kind: str | None, n: int | None, word: str | None, lea
     kinds = [kind] if kind else KINDS
     if word is not None and (found := _as_long_form(store, word)):
         return Rows(Relation, [row for row in found if row.confidence >= least and row.kind in kinds][:n])
-    rows = table(store) if word is None else _of_word(store, entries.require(store, word))
+    rows = table(store) if word is None else _of_words(store, [entries.require(store, word)])
     return Rows(
         Relation, _as_rows(rows.filter((pc.field("confidence") >= least) & pc.field("kind").isin(kinds)), n)
     )
 
 
 def between(store: Stored, a: int, b: int) -> Relation | None:
-    rows = _of_word(store, a).to_pylist() if "relations" in store.tables else []
+    rows = _of_words(store, [a]).to_pylist() if "relations" in store.tables else []
     return next(
         (
             Relation(*(row[name] for name in Relation._fields))
@@ -97,7 +106,7 @@ def of_words(store: Stored, words: Sequence[int]) -> dict[int, dict[str, tuple[s
     """For each word: what other words are to it, so `narrower` too, the confidence and the distance."""
     found: dict[int, dict[str, tuple[str, float, float | None]]] = {word: {} for word in words}
     if "relations" in store.tables:
-        rows = best_first(table(store).filter(pc.field("a_id").isin(words) | pc.field("b_id").isin(words)))
+        rows = best_first(_of_words(store, words))
         for a_id, b_id, a, b, kind, confidence, distance in zip(*rows.to_pydict().values(), strict=True):
             found.get(a_id, {})[b] = kind, confidence, distance
             found.get(b_id, {})[a] = "narrower" if kind == "broader" else kind, confidence, distance

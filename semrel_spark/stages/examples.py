@@ -93,7 +93,7 @@ def run(
 ) -> Facts:
     shards = cluster.shards(stream)
     entries = vocabulary.facts.rows
-    bounds = balanced_ranges(np.ones(entries), cluster.blocks(entries * count * len(shards) / 4))
+    bounds = balanced_ranges(np.ones(entries), cluster.blocks(entries * count * len(shards)))
     draw = partial(_draw, stream, merges, vocabulary, count, bounds, _later_copies(stream))
     offsets, words = joined(
         cluster.aggregate(draw, shards, len(bounds) - 1, partial(_winners, count, bounds))

@@ -211,7 +211,7 @@ class StoredTable:
 
     def rows_of(self, ids: Sequence[int] | np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows whose first column is in `ids`. Only row groups that can hold them are read."""
-        wanted = np.sort(np.asarray(ids, np.int32))
+        wanted = np.sort(np.asarray(ids, np.int64))  # or each search would convert them all
         wanted = wanted[np.diff(wanted, prepend=-1) > 0]
         key = SCHEMAS[self.name].names[0]
         pieces = []
