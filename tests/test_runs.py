@@ -13,6 +13,7 @@ import pytest
 
 import semrel_spark
 from semrel_spark import SemrelError, TemporaryError, UserError
+from semrel_spark.building import publishing
 from semrel_spark.building.run import add_senses
 from semrel_spark.corpus.readers.source import InputFile, Source
 from semrel_spark.engine.failures import plain_failures
@@ -352,3 +353,10 @@ def test_of_equal_documents_the_first_is_quoted_after_a_rerun_too(reruns, tmp_pa
     assert tables(result) == tables(reruns.run(settings, tmp_path / "fresh"))
     quoted = result.table("examples").to_pylist()
     assert all(result.lookup(row["match"]) == result.words[row["word_id"]] for row in quoted)
+
+
+def test_a_run_with_nothing_to_do_leaves_a_later_result_published(reruns):
+    first = reruns.run().manifest
+    later = reruns.run({"tree.linkage": "single"}).manifest
+    publishing.restore(str(reruns.out), first)
+    assert semrel_spark.load(reruns.out).manifest == later

@@ -77,7 +77,7 @@ def test_every_run_leaves_metrics(reruns):
     assert (metrics()["outcome"], metrics()["exit_status"]) == ("unchanged", 0)
     with pytest.raises(semrel_spark.UserError):
         reruns.run({"vocabulary.min_count": 10**6})
-    assert metrics()["exit_status"] == 2 and "leave 0 words" in metrics()["message"]
+    assert metrics()["exit_status"] == 2 and "fewer than two words" in metrics()["message"]
     assert metrics()["stages"]["corpus"] == {"seconds": 0, "rows": 12, "reused": True}
     shutil.rmtree(reruns.corpus)
     with pytest.raises(semrel_spark.UserError):

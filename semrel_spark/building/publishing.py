@@ -70,9 +70,13 @@ def publish(root: str, manifest: Manifest) -> None:
 
 
 def restore(root: str, manifest: Manifest) -> None:
-    """Write the published run's two records anew, if either is damaged, lost or out of date."""
+    """Write the published run's two records anew, if either is damaged, lost or out of date.
+
+    A run that was published meanwhile stays.
+    """
     for uri in (f"{root}/runs/{manifest['run']}.json", f"{root}/{MANIFEST}"):
-        if record_if_intact(uri) != manifest:
+        found = record_if_intact(uri)
+        if not found or (found["run"] == manifest["run"] and found != manifest):
             write_record(uri, manifest)
 
 

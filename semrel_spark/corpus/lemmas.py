@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping
 from semrel_spark.corpus import readings
 from semrel_spark.corpus.case import Uses
 from semrel_spark.corpus.dictionary import Dictionary
+from semrel_spark.corpus.election import elect
 from semrel_spark.corpus.language import Language
 from semrel_spark.corpus.spelling import unaccented
 
@@ -21,7 +22,6 @@ _CODES = re.compile(r"[A-Z].*[\dA-Z]s")
 _ENOUGH = 10  # tokens; fewer cannot contradict the dictionary
 _PLENTY = 50  # tokens of one form alone that contradict it. `visitors` may well occur 20 times so
 _ALL_BUT = 200  # one token in so many
-_UNSUPPORTED = 0.15  # the weight of a lemma that no other form points to; each that does adds up to 1
 _SURE, _VERY_SURE = 0.4, 0.8  # the probability at which an ending decides alone, and against an article
 
 
@@ -146,7 +146,7 @@ class Paradigms:
         A participle such as `perdido` is one if it mostly follows auxiliaries.
         """
         infinitives, families = self._language.lists.infinitives, self._families()
-        for word, lemma in self.lemmas.items() if self._language.lists.articles else ():
+        for word, lemma in self.lemmas.items() if infinitives and self._language.lists.articles else ():
             count = self._counts[word]
             if word != lemma or count < 3 or word.endswith(infinitives) or self._governed(word) > 0.2:
                 continue
@@ -265,27 +265,10 @@ class Paradigms:
             if guesses.keys() - {word} and (guesses := self._allowed(word, guesses)).keys() - {word}:
                 options[word] = {word: 0.02} | guesses
 
-        # Words with no choice are lemmas already. Each round, every other shares out its vote.
+        # Words with no choice are lemmas already.
         settled = Counter(self.lemmas.get(word, word) for word in self._counts if word not in options)
-        votes = {word: {g: share**0.5 for g, share in guesses.items()} for word, guesses in options.items()}
         standing = {guess: self._standing(guess) for guess in set().union(*options.values())}
-        for _ in range(3):
-            support: defaultdict[str, float] = defaultdict(float, settled)
-            for own in votes.values():
-                for guess, vote in own.items():
-                    support[guess] += vote
-            for word, guesses in options.items():
-                own = votes[word]
-                scores = {
-                    g: share**0.5 * (support[g] - own[g] + _UNSUPPORTED) * standing[g]
-                    for g, share in guesses.items()
-                }
-                total = sum(scores.values())
-                votes[word] = {guess: score / total for guess, score in scores.items()}
-
-        chosen = {
-            word: max(own, key=lambda guess: (round(own[guess], 6), guess)) for word, own in votes.items()
-        }
+        chosen = elect(options, settled, standing)
         members = Counter(chosen.values())
         for word, lemma in chosen.items():
             if (

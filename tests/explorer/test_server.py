@@ -61,7 +61,8 @@ def test_a_foreign_host_or_site_is_refused(address, real):
         ("keywords?other=/", "other"),
         ("core?x=1", "x"),
         ("trend?query=army&by=nothing", "No document has a field"),
-        ("collocations?size=99999999999999999999&measure=x", "Unknown measure"),
+        ("collocations?size=99999999999999999999", "whole number"),
+        ("collocations?measure=x", "Unknown measure"),
     ],
 )
 def test_a_bad_question_gets_its_reason(address, real, question, message):
