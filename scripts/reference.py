@@ -9,7 +9,7 @@ from typing import Any
 
 import semrel_spark
 from semrel_spark.cli.main import app
-from semrel_spark.query import result, stability
+from semrel_spark.query import explanations, result, stability
 from semrel_spark.query.phraser import Phraser
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -76,7 +76,7 @@ def python() -> Iterator[str]:
     yield "\n## Rows\n"
     yield "`Rows` is a list of named tuples, with `to_arrow()` and `to_pandas()`. `Lines` has a `total` too."
     yield f"\n{_row('Named tuple', 'Fields')}\n|---|---|"
-    for name, kind in sorted((vars(result) | {"Stable": stability.Stable}).items()):
+    for name, kind in sorted((vars(result) | vars(explanations) | {"Stable": stability.Stable}).items()):
         if isinstance(kind, type) and hasattr(kind, "_fields"):
             yield _row(name, ", ".join(f"`{field}`" for field in kind._fields))
 
